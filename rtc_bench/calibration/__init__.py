@@ -1,0 +1,1 @@
+"""Temperature scaling, isotonic regression, metrics and stopping criteria."""

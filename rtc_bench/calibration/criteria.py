@@ -1,0 +1,65 @@
+"""Stopping criteria: functions of the validation predictions, where lower is better."""
+
+import warnings
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from rtc_bench.calibration.isotonic import Isotonic
+from rtc_bench.calibration.metrics import auroc, error_rate
+from rtc_bench.calibration.predictions import Predictions
+from rtc_bench.calibration.probabilities import laplace_smooth
+
+Criterion = Callable[[Predictions], float]
+
+_N_FOLDS = 5
+
+
+def cross_validated_refinement(val: Predictions) -> float:
+    """Out-of-fold logloss after temperature scaling and Laplace smoothing."""
+    logits, labels = val.floored().logits, val.labels
+    total = 0.0
+    for fit_rows, held_rows in _folds(labels.tobytes()):
+        beta = Predictions(logits.take(fit_rows, axis=0), labels[fit_rows]).beta
+        held_out = Predictions(logits.take(held_rows, axis=0), labels[held_rows])
+        total += len(held_rows) * held_out.losses(beta, len(fit_rows)).logloss
+    return total / len(val)
+
+
+def isotonic_refinement(val: Predictions) -> float:
+    """In-sample logloss after isotonic regression and Laplace smoothing."""
+    calibrated = Isotonic.fit(val.probabilities, val.labels).predict(val.probabilities)
+    smoothed = laplace_smooth(calibrated, len(val))
+    return float(-np.log(smoothed[np.arange(len(val)), val.labels]).mean())
+
+
+@lru_cache(maxsize=1)
+def _folds(label_bytes: bytes) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The paper's folds, drawn once for all the steps of a run."""
+    from sklearn.model_selection import KFold, StratifiedKFold
+
+    labels = np.frombuffer(label_bytes, np.int64)
+    # scikit-learn refuses to stratify when every class is rarer than the number of folds.
+    kind = StratifiedKFold if np.bincount(labels).max() >= _N_FOLDS else KFold
+    splitter = kind(min(_N_FOLDS, len(labels)), shuffle=True, random_state=0)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class|The number of unique classes")
+        return list(splitter.split(labels, labels))
+
+
+CRITERIA: dict[str, Criterion] = {
+    "logloss": lambda val: val.raw_losses.logloss,
+    "brier": lambda val: val.raw_losses.brier,
+    "error": lambda val: error_rate(val.logits, val.labels),
+    "auroc": lambda val: 1 - auroc(val.probabilities, val.labels),
+    "ts-refinement": lambda val: val.floored().smoothed_losses.logloss,
+    "brier-refinement": lambda val: val.floored().smoothed_losses.brier,
+    "ts-refinement-cv5": cross_validated_refinement,
+    "isotonic-refinement": isotonic_refinement,
+}
+
+UNSMOOTHED_CRITERIA: dict[str, Criterion] = {
+    **{name: CRITERIA[name] for name in ("logloss", "brier", "error")},
+    "ts-refinement": lambda val: val.scaled_losses.logloss,
+}

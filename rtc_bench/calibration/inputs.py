@@ -1,0 +1,68 @@
+"""Logits and labels as callers hold them, turned into the arrays that the kernels take."""
+
+from typing import Any
+
+import numpy as np
+
+from rtc_bench.errors import InputError
+
+
+def as_logits(logits: Any) -> np.ndarray:
+    """A row-major (n, K) array of float32 or float64. A binary margin m becomes (0, m)."""
+    array = _as_numbers(logits, "logits")
+    if array.ndim == 1:
+        array = np.column_stack([np.zeros_like(array), array])
+    if array.ndim != 2 or array.shape[1] < 2:
+        raise InputError(
+            "logits must have shape (n, K) with K ≥ 2, or (n,) for a binary margin, "
+            f"but have shape {array.shape}."
+        )
+    if len(array) == 0:
+        raise InputError("logits have no rows.")
+    narrow = array.dtype.kind == "f" and array.itemsize <= 4
+    return np.ascontiguousarray(array, np.float32 if narrow else np.float64)
+
+
+def as_labels(labels: Any, n_rows: int) -> np.ndarray:
+    """An (n,) array of int64."""
+    array = _as_numbers(labels, "labels")
+    if array.shape != (n_rows,):
+        raise InputError(
+            f"labels must have shape ({n_rows},), one class index for each row of logits, "
+            f"but have shape {array.shape}."
+        )
+    if array.dtype.kind == "f":
+        (bad,) = np.nonzero(~np.isfinite(array) | (array != np.rint(array)))
+        if len(bad):
+            raise InputError(f"labels must be whole numbers, but row {bad[0]} is {array[bad[0]]}.")
+    return np.ascontiguousarray(array, np.int64)
+
+
+def invalid_value(logits: np.ndarray, labels: np.ndarray) -> InputError:
+    """The error that names the first value which the kernels refused."""
+    not_finite = np.argwhere(~np.isfinite(logits))
+    if len(not_finite):
+        row, column = not_finite[0]
+        return InputError(
+            f"logits must be finite, but row {row} holds {logits[row, column]}. "
+            "To make logits from probabilities, take log(p + 1e-30)."
+        )
+    last = logits.shape[1] - 1
+    row = np.flatnonzero((labels < 0) | (labels > last))[0]
+    return InputError(f"labels must be class indices in 0..{last}, but row {row} is {labels[row]}.")
+
+
+def _as_numbers(values: Any, name: str) -> np.ndarray:
+    if hasattr(values, "detach"):  # A torch tensor, recognised without importing torch.
+        values = values.detach().cpu()
+        if values.is_floating_point() and values.element_size() < 4:
+            values = values.float()
+    try:
+        array = np.asarray(values)
+        if array.dtype == object:
+            array = np.array(array.tolist())
+    except ValueError as error:
+        raise InputError(f"{name} must be a rectangular array of numbers: {error}") from error
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{name} must be numbers, but have the type {array.dtype}.")
+    return array

@@ -1,0 +1,51 @@
+"""What the compiled kernels share: compiler settings and an exponential that vectorises."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
+_OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "nogil": True}
+
+f32 = np.float32
+EXP_CUTOFF = f32(80.0)
+_LOG2_E = f32(math.log2(math.e))
+# Chebyshev interpolation of (2^x − 1) / x on [−½, ½]; 2^x is then right to 1e-8, and 1 at 0.
+_C1, _C2, _C3, _C4, _C5, _C6 = (
+    np.polynomial.Chebyshev.interpolate(lambda x: np.expm1(x * math.log(2)) / x, 5, (-0.5, 0.5))
+    .convert(kind=np.polynomial.Polynomial)
+    .coef.astype(f32)
+)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, and cache the result on disk if any cache folder is writable."""
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:
+        return numba.njit(**_OPTIONS)(function)
+
+
+@intrinsic
+def _float_from_bits(_context: Any, _bits: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(numba.float32))
+
+    return numba.float32(numba.int32), generate
+
+
+@numba.njit(inline="always", **_OPTIONS)
+def exp_minus(u: np.float32) -> np.float32:
+    """e^−u in float32 for 0 ≤ u < EXP_CUTOFF, and 0 at the cutoff. Callers clamp u to it."""
+    power = -u * _LOG2_E
+    whole = np.rint(power)
+    x = power - whole
+    mantissa = f32(1) + x * (_C1 + x * (_C2 + x * (_C3 + x * (_C4 + x * (_C5 + x * _C6)))))
+    value = mantissa * _float_from_bits(np.int32((np.int32(whole) + 127) << 23))
+    return value if u < EXP_CUTOFF else f32(0)

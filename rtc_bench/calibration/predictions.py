@@ -1,0 +1,73 @@
+"""One checkpoint's logits on labelled rows, with the work that criteria share done once."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rtc_bench.calibration import gaps
+from rtc_bench.calibration.inputs import as_labels, as_logits, invalid_value
+from rtc_bench.calibration.probabilities import softmax, to_logits
+from rtc_bench.calibration.temperature import fit_beta
+
+# A class closer than this to the top has a probability that adding 1e-30 does not change.
+_GAP_ABOVE_FLOOR = 50
+
+
+class Losses(NamedTuple):
+    logloss: float
+    brier: float
+
+
+class Predictions:
+    """Checked logits and labels. Every value depends on them alone, so equal logits tie exactly."""
+
+    def __init__(self, logits: Any, labels: Any) -> None:
+        self.logits = as_logits(logits)
+        self.labels = as_labels(labels, len(self.logits))
+        self._gaps, self._label_gaps, valid = gaps.pack(self.logits, self.labels)
+        if not valid:
+            raise invalid_value(self.logits, self.labels)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def fit_beta(self) -> float:
+        """The inverse temperature that minimises logloss on these rows."""
+        return fit_beta(self.logits, self._gaps, self._label_gaps)
+
+    beta = cached_property(fit_beta)
+
+    def losses(self, beta: float = 1.0, n_fitted: int | None = None) -> Losses:
+        """The losses of softmax(βz), Laplace-smoothed for `n_fitted` rows if that is given."""
+        uniform_share = 0.0 if n_fitted is None else 1 / (n_fitted + 1)
+        return Losses(*gaps.mean_losses(self._gaps, self._label_gaps, beta, uniform_share))
+
+    @cached_property
+    def raw_losses(self) -> Losses:
+        return self.losses()
+
+    @cached_property
+    def scaled_losses(self) -> Losses:
+        """After temperature scaling."""
+        return self.losses(self.beta)
+
+    @cached_property
+    def smoothed_losses(self) -> Losses:
+        """After temperature scaling and Laplace smoothing."""
+        return self.losses(self.beta, len(self))
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        return softmax(self.logits)
+
+    def floored(self) -> "Predictions":
+        """These predictions as log(p + 1e-30), which the paper's tabular criteria calibrate."""
+        return self._floored or self
+
+    @cached_property
+    def _floored(self) -> "Predictions | None":
+        # None rather than self: a cycle would keep every step's logits until the next collection.
+        if np.ptp(self.logits) < _GAP_ABOVE_FLOOR:
+            return None
+        return Predictions(to_logits(self.probabilities).astype(self.logits.dtype), self.labels)
