@@ -1,0 +1,1 @@
+rtc_bench/data/datasets.yaml
