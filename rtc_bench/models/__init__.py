@@ -1,0 +1,25 @@
+"""The models. Each file here registers its own by defining a `Model` subclass with a name."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+
+from rtc_bench.errors import unknown
+from rtc_bench.models.base import Model
+
+
+@cache
+def registered() -> dict[str, type[Model]]:
+    found = {}
+    for module in pkgutil.iter_modules(__path__):
+        for member in vars(import_module(f"{__name__}.{module.name}")).values():
+            if isinstance(member, type) and issubclass(member, Model) and "name" in vars(member):
+                found[member.name] = member
+    return found
+
+
+def find_model(name: str, suite: str) -> type[Model]:
+    choices = {key: model for key, model in registered().items() if model.suite == suite}
+    if name not in choices:
+        raise unknown(f"{suite} model", name, choices)
+    return choices[name]

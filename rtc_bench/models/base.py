@@ -1,0 +1,77 @@
+"""What a model is. It knows no criterion, file or worker."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, TypeVar
+
+import numpy as np
+
+from rtc_bench.data.dataset import Problem, Shape
+
+Part = Literal["val", "test"]
+Hyperparameters = dict[str, Any]
+Option = TypeVar("Option")
+
+
+@dataclass(frozen=True)
+class Training:
+    """How to train, apart from the data. Schedules stretch over `n_steps`."""
+
+    hyperparameters: Hyperparameters
+    n_steps: int
+    seed: int
+    device: str = "cpu"
+
+
+class Model(ABC):
+    """Subclass this in a file of `rtc_bench/models` and give it a `name`: that registers it."""
+
+    name: ClassVar[str]
+    suite: ClassVar[str] = "tabular"
+    defaults: ClassVar[Hyperparameters]
+    default_steps: ClassVar[int]
+    # Steps for a random configuration; None if the model has no search space.
+    search_steps: ClassVar[int | None] = None
+    # Which of several equally good steps a criterion keeps.
+    ties: ClassVar[Literal["first", "last"]] = "first"
+    uses_gpu: ClassVar[bool] = False
+
+    @abstractmethod
+    def __init__(self, problem: Problem[Any], training: Training) -> None: ...
+
+    @classmethod
+    def sample(cls, rng: np.random.Generator) -> Hyperparameters:
+        """Draw a configuration from the search space."""
+        raise NotImplementedError(f"{cls.name} has no search space")
+
+    @classmethod
+    @abstractmethod
+    def step_seconds(cls, shape: Shape, hyperparameters: Hyperparameters) -> float:
+        """Roughly how long a step takes on one core. It orders runs and weighs the progress bar."""
+
+    @abstractmethod
+    def step(self) -> None:
+        """Train for one epoch or boosting round."""
+
+    @abstractmethod
+    def logits(self, part: Part) -> np.ndarray:
+        """A new float32 array (rows, K). Asking for it changes nothing about training."""
+
+    @abstractmethod
+    def state(self) -> bytes:
+        """All that a new instance needs to go on from here with the same result."""
+
+    @abstractmethod
+    def load_state(self, state: bytes) -> None: ...
+
+
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
+
+
+def choose(
+    rng: np.random.Generator, options: Sequence[Option], odds: Sequence[float] | None = None
+) -> Option:
+    return options[rng.choice(len(options), p=odds)]
