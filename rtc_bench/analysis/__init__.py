@@ -1,0 +1,1 @@
+"""From stored tables to comparisons. Plain pandas; imports no model."""

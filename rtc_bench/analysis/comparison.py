@@ -1,0 +1,92 @@
+"""Paired comparisons of procedures against stopping on logloss and then calibrating."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+class Procedure(NamedTuple):
+    criterion: str
+    calibration: str = "ts"
+
+
+BASELINE = Procedure("logloss")
+REFINE_THEN_CALIBRATE = Procedure("ts-refinement")
+LARGE_ROWS = 10_000
+# A positive loss has no ratio to a baseline of 0. It gets this, the top of the box plots' range.
+OVER_ZERO = 100.0
+
+_PROCEDURE = list(Procedure._fields)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`table` has `value`, `baseline` and `change` (percent) for each unit and procedure."""
+
+    table: pd.DataFrame
+    # The (dataset, model, split) that some procedure lacks, and that all therefore leave out.
+    left_out: pd.DataFrame
+
+
+def compare(
+    scores: pd.DataFrame,
+    procedures: Sequence[Procedure],
+    metric: str = "logloss",
+    *,
+    by_split: bool = False,
+) -> Comparison:
+    """Compare within one experiment and setting. For "auroc", the value is 1 − AUROC.
+
+    The unit is a (dataset, model), whose splits are averaged first, or each split if `by_split`.
+    """
+    if len(scores[["experiment", "setting"]].drop_duplicates()) > 1:
+        raise ValueError("compare takes the scores of one experiment and one setting")
+    run = ["dataset", "model", "split"]
+    needed = pd.DataFrame(list(dict.fromkeys([*procedures, BASELINE])))
+    rows = scores.assign(value=1 - scores[metric] if metric == "auroc" else scores[metric])
+    rows = rows.merge(needed, on=_PROCEDURE).dropna(subset="value")
+    rows = rows[rows.groupby(run)["value"].transform("size") == len(needed)]
+    kept = rows[run].drop_duplicates()
+    left_out = pd.concat([scores[run].drop_duplicates(), kept]).drop_duplicates(keep=False)
+
+    unit = run if by_split else ["dataset", "model"]
+    means = rows.groupby(unit + _PROCEDURE, as_index=False, sort=False).agg(
+        value=("value", "mean"),
+        n_rows=("n_rows", "first"),
+        n_val=("n_val", "first"),
+        n_splits=("split", "size"),
+    )
+    baseline = means.merge(pd.DataFrame([BASELINE]))[[*unit, "value"]]
+    table = means.merge(baseline.rename(columns={"value": "baseline"}), on=unit)
+    table = table.merge(pd.DataFrame(list(procedures)), on=_PROCEDURE)
+    change = percent_change(table["value"].to_numpy(), table["baseline"].to_numpy())
+    return Comparison(table.assign(change=change), left_out)
+
+
+def percent_change(value: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    """100·(value / baseline − 1). Against a baseline of 0: 0 for another 0, else OVER_ZERO."""
+    ratio = value / np.where(baseline > 0, baseline, 1)
+    change = np.where(baseline > 0, 100 * (ratio - 1), np.where(value > 0, OVER_ZERO, 0))
+    # Equal means summed in another order differ in their last digits, and must still tie.
+    return np.where(np.abs(change) < 1e-10, 0, change)
+
+
+def verdict(scores: pd.DataFrame, *, by_split: bool = False) -> pd.DataFrame:
+    """For each setting and model: how TS-Ref.+TS fares against Logloss+TS in test logloss."""
+    rows = []
+    for (setting, model), group in scores.groupby(["setting", "model"], sort=False):
+        change = compare(group, [REFINE_THEN_CALIBRATE], by_split=by_split).table["change"]
+        rows.append(
+            {
+                "model": model,
+                "setting": setting,
+                "median": change.median(),
+                "wins": int((change < 0).sum()),
+                "ties": int((change == 0).sum()),
+                "losses": int((change > 0).sum()),
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,1 @@
+"""The `rtc-bench` command. Commands import their work late, to keep `--help` quick."""

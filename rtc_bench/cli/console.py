@@ -1,0 +1,38 @@
+"""Talking to the user. Data goes to stdout and everything else to stderr, always as plain text."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+
+
+class Status(IntEnum):
+    FAILED = 1
+    BAD_INPUT = 2
+    INTERRUPTED = 130
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], n_text: int = 1) -> None:
+    """The first `n_text` columns are set to the left and the others to the right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for index, title in enumerate(header):
+        table.add_column(title, justify="left" if index < n_text else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(str(cell)) for cell in row))
+    # A pipe has no width to fit, and folded cells would break whatever reads them.
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{seconds:.0f} s"

@@ -1,0 +1,1 @@
+"""Planning runs, training them on workers and storing what they record."""

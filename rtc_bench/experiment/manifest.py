@@ -1,0 +1,42 @@
+"""An experiment's plan as it is stored: names and keys, readable without models or data."""
+
+import json
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Listed(NamedTuple):
+    key: str
+    dataset: str
+    model: str
+    split: int
+    config: int
+
+    def __str__(self) -> str:
+        suffix = f", configuration {self.config}" if self.config else ""
+        return f"{self.model} on {self.dataset}, split {self.split}{suffix}"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    suite: str
+    preset: str
+    changes: str
+    # Each dataset's hash.
+    data: dict[str, str]
+    # What a run must have recorded to count as done.
+    default_records: list[str]
+    search_records: list[str]
+    runs: list[Listed]
+
+    def records(self, run: Listed) -> list[str]:
+        return self.search_records if run.config else self.default_records
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Manifest":
+        fields = json.loads(text)
+        return cls(**{**fields, "runs": [Listed(*run) for run in fields["runs"]]})

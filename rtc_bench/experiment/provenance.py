@@ -1,0 +1,49 @@
+"""What produced a result."""
+
+import json
+import platform
+import subprocess
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import rtc_bench
+
+_LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "torch", "xgboost", "xgboost-cpu")
+
+
+@cache
+def provenance(device: str) -> dict[str, Any]:
+    libraries = {}
+    for name in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            libraries[name] = metadata.version(name)
+    return {
+        "version": rtc_bench.__version__,
+        "commit": _commit(),
+        "python": platform.python_version(),
+        "libraries": libraries,
+        "device": _device_name(device),
+    }
+
+
+def _commit() -> str | None:
+    """From the checkout that is running, or from pip's note of a git install. A wheel has none."""
+    root = Path(rtc_bench.__file__).parents[1]
+    with suppress(OSError, subprocess.SubprocessError, metadata.PackageNotFoundError, KeyError):
+        if (root / ".git").exists():
+            command = ["git", "-C", str(root), "describe", "--always", "--dirty", "--abbrev=40"]
+            return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).strip()
+        origin = metadata.distribution("rtc-bench").read_text("direct_url.json")
+        return json.loads(origin or "{}")["vcs_info"]["commit_id"]
+    return None
+
+
+def _device_name(device: str) -> str:
+    if device == "cpu":
+        return f"cpu ({platform.machine()})"
+    import torch
+
+    return torch.cuda.get_device_name(device)

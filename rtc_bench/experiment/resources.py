@@ -1,0 +1,55 @@
+"""How many workers to start, and on which devices."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import joblib
+import psutil
+import torch
+
+from rtc_bench.errors import InputError, unknown
+from rtc_bench.experiment.plan import Run
+
+DEVICES = ("auto", "cpu", "cuda")
+
+_BYTES_PER_WORKER = 2 * 2**30
+# A tabular network leaves most of a card idle; an image network fills it.
+_RUNS_PER_GPU = {"tabular": 4, "vision": 1}
+
+
+def visible_gpus(device: str) -> list[str]:
+    if device not in DEVICES:
+        raise unknown("device", device, DEVICES)
+    count = torch.cuda.device_count() if device != "cpu" and torch.cuda.is_available() else 0
+    if device == "cuda" and count == 0:
+        reason = "finds no GPU" if torch.version.cuda else "was built without CUDA"
+        raise InputError(f"--device cuda: torch {torch.__version__} {reason}. Use --device cpu.")
+    return [f"cuda:{index}" for index in range(count)]
+
+
+def worker_devices(runs: Sequence[Run], jobs: int, gpus: Sequence[str]) -> list[str]:
+    """A device for each worker. With a GPU, networks never run on a CPU."""
+    on_gpu = [run for run in runs if run.model.uses_gpu and gpus]
+    slots = list(gpus) * _RUNS_PER_GPU[on_gpu[0].suite] if on_gpu else []
+    return (slots[: len(on_gpu)] + ["cpu"] * min(jobs, len(runs) - len(on_gpu)))[:jobs]
+
+
+def default_jobs() -> int:
+    """A worker for each core that this process may use, as far as its memory allows."""
+    return max(1, min(joblib.cpu_count(), usable_memory() // _BYTES_PER_WORKER))
+
+
+def usable_memory(root: Path = Path("/")) -> int:
+    """Free memory in bytes, or less if a container or a batch scheduler sets a limit."""
+    limits = [psutil.virtual_memory().available]
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, name = line.split(":", 2)
+            group = Path(name.lstrip("/"))
+            file = "memory.limit_in_bytes" if controllers else "memory.max"
+            for folder in (group, *group.parents):
+                with suppress(OSError, ValueError):  # No such file, or "max".
+                    path = root / "sys/fs/cgroup" / controllers / folder / file
+                    limits.append(int(path.read_text()))
+    return min(limits)

@@ -1,0 +1,110 @@
+"""A results folder: one file for each finished run, and a manifest for each experiment."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rtc_bench.errors import InputError
+from rtc_bench.experiment.manifest import Manifest
+from rtc_bench.files import atomic_write
+
+FORMAT_VERSION = 1
+
+
+def check_format(version: int, path: Path) -> None:
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has results format {version}, and this rtc-bench reads up to "
+            f"{FORMAT_VERSION}. Upgrade rtc-bench, or name another folder with --results."
+        )
+
+
+class Store:
+    """A damaged file reads as missing, so that its run is redone, and is listed in `damaged`."""
+
+    def __init__(self, folder: Path) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is a file. --results needs a folder.")
+        self.folder = folder
+        self.damaged: set[Path] = set()
+        self._version_file = folder / "store.json"
+        try:
+            version = int(json.loads(self._version_file.read_bytes())["format_version"])
+        except FileNotFoundError:
+            return
+        except (ValueError, KeyError, TypeError):
+            self.damaged.add(self._version_file)
+        else:
+            check_format(version, folder)
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        _write(self._version_file, json.dumps({"format_version": FORMAT_VERSION}))
+        _write(self._manifest_path(manifest.name), manifest.to_json())
+
+    def manifest(self, name: str) -> Manifest | None:
+        path = self._manifest_path(name)
+        try:
+            return Manifest.from_json(path.read_text("utf-8"))
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError):
+            self.damaged.add(path)
+            return None
+
+    def manifests(self) -> list[Manifest]:
+        names = sorted(path.stem for path in self.folder.glob("experiments/*.json"))
+        return [manifest for name in names if (manifest := self.manifest(name))]
+
+    def save_run(self, key: str, records: Iterable[str], record: dict[str, Any]) -> None:
+        """Two lines of JSON. The first is enough for planning, and has the second's checksum."""
+        body = json.dumps(record)
+        header = {"records": list(records), "sha256": _checksum(key, body.encode())}
+        _write(self._run_path(key), f"{json.dumps(header)}\n{body}")
+        self._failure_path(key).unlink(missing_ok=True)
+
+    def has_run(self, key: str, records: Iterable[str]) -> bool:
+        return self._body(key, records) is not None
+
+    def run(self, key: str, records: Iterable[str] = ()) -> dict[str, Any] | None:
+        """The run's record, if it is stored, whole, and has recorded all of `records`."""
+        body = self._body(key, records)
+        return None if body is None else json.loads(body)
+
+    def save_failure(self, key: str, cause: str, traceback: str) -> Path:
+        path = self._failure_path(key)
+        _write(path, f"{cause}\n\n{traceback}")
+        return path
+
+    def _body(self, key: str, records: Iterable[str]) -> bytes | None:
+        path = self._run_path(key)
+        try:
+            first_line, body = path.read_bytes().splitlines()
+            header = json.loads(first_line)
+            if header["sha256"] == _checksum(key, body):
+                return body if set(records) <= set(header["records"]) else None
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError):
+            pass
+        self.damaged.add(path)
+        return None
+
+    def _manifest_path(self, name: str) -> Path:
+        return self.folder / "experiments" / f"{name}.json"
+
+    def _run_path(self, key: str) -> Path:
+        return self.folder / "runs" / key[:2] / f"{key}.jsonl"
+
+    def _failure_path(self, key: str) -> Path:
+        return self.folder / "failures" / f"{key}.txt"
+
+
+def _checksum(key: str, body: bytes) -> str:
+    return hashlib.sha256(key.encode() + body).hexdigest()
+
+
+def _write(path: Path, text: str) -> None:
+    with atomic_write(path) as file:
+        file.write(f"{text}\n".encode())

@@ -1,0 +1,41 @@
+"""How names appear to readers. A name that is not listed appears as it is."""
+
+from rtc_bench.analysis.comparison import Procedure
+
+MODELS = {"realmlp": "RealMLP", "mlp": "MLP", "xgboost": "XGBoost"}
+CRITERIA = {
+    "logloss": "Logloss",
+    "brier": "Brier",
+    "auroc": "AUROC",
+    "ts-refinement": "TS-Ref.",
+    "ts-refinement-cv5": "TS-Ref.-5CV",
+    "brier-refinement": "Brier-Ref.",
+    "isotonic-refinement": "Isotonic-Ref.",
+    "error": "Accuracy",
+}
+METRICS = {"logloss": "logloss", "brier": "Brier score", "error": "error", "auroc": "1 − AUROC"}
+
+
+def model_label(name: str) -> str:
+    return MODELS.get(name, name)
+
+
+def criterion_label(name: str) -> str:
+    return CRITERIA.get(name, name)
+
+
+def procedure_label(procedure: Procedure) -> str:
+    return criterion_label(procedure.criterion) + ("+TS" if procedure.calibration == "ts" else "")
+
+
+def step_label(model: str) -> str:
+    return "Boosting round" if model == "xgboost" else "Epoch"
+
+
+def in_order(names: set[str], known: dict[str, str]) -> list[str]:
+    """The paper's order, and then any others."""
+    return [name for name in known if name in names] + sorted(names - known.keys())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

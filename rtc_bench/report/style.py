@@ -1,0 +1,99 @@
+"""What all figures share: fonts, colours, the axis of relative changes, captions and saving."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
+
+from rtc_bench.files import atomic_write
+
+WIDTH = 7.0  # inches: both columns of a paper
+BLUE, ORANGE, GREEN, RED, *_SPARE = sns.color_palette("deep")
+_MODEL_COLOURS = {"realmlp": BLUE, "mlp": ORANGE, "xgboost": GREEN}
+
+Colour = tuple[float, float, float]
+
+
+@contextmanager
+def paper_style() -> Iterator[None]:
+    settings = {
+        **sns.axes_style("ticks"),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.grid": True,
+        "axes.grid.axis": "y",
+        "axes.linewidth": 0.7,
+        "axes.titlesize": 9.5,
+        "figure.constrained_layout.use": True,
+        "figure.titlesize": 10.5,
+        "font.family": "DejaVu Sans",
+        "font.size": 8.5,
+        "grid.color": "0.92",
+        "legend.frameon": False,
+        "pdf.fonttype": 42,  # Publishers refuse the default Type 3 fonts.
+        "savefig.dpi": 200,
+        "text.parse_math": False,  # A dataset's name may hold dollar signs.
+    }
+    with mpl.rc_context(settings):
+        yield
+
+
+def model_colours(models: Sequence[str]) -> dict[str, Colour]:
+    return {
+        model: _MODEL_COLOURS.get(model, _SPARE[index % len(_SPARE)])
+        for index, model in enumerate(models)
+    }
+
+
+def panels(count: int, height: float, *, sharey: bool = False) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(WIDTH, height))
+    return figure, list(figure.subplots(1, count, sharey=sharey, squeeze=False)[0])
+
+
+def change_axis(axes: Axes, changes: np.ndarray) -> None:
+    """Percent on the y axis, symmetric about 0: linear within ±1 and logarithmic outside."""
+    reach = max(1.0, float(np.abs(changes).max(initial=0)))
+    limit = 10 ** np.ceil(np.log10(reach))
+    decades = 10 ** np.arange(np.log10(limit) + 1)
+    axes.set_yscale("symlog", linthresh=1)
+    axes.set_ylim(-1.3 * limit, 1.3 * limit)
+    axes.yaxis.set_major_locator(FixedLocator([*-decades, 0, *decades]))
+    axes.yaxis.set_major_formatter(
+        FuncFormatter(lambda y, _: f"{y:+g}".replace("-", "−") if y else "0")
+    )
+    axes.yaxis.set_minor_locator(NullLocator())
+    axes.axhline(0, color="0.25", linestyle="--", linewidth=0.8, zorder=1.5)
+
+
+def plain_log_axis(axes: Axes) -> None:
+    """A logarithmic x axis labelled 100, 200, 500, … without mathtext."""
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    multiples = (1, 2, 5) if high / low < 30 else (1,)
+    axes.xaxis.set_major_locator(mpl.ticker.LogLocator(subs=multiples))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:,.10g}"))
+    axes.xaxis.set_minor_formatter(mpl.ticker.NullFormatter())
+
+
+def annotate(figure: Figure, title: str, caption: str) -> Figure:
+    figure.suptitle(textwrap.fill(title, 85), x=0.008, ha="left", fontweight="bold")
+    width = int(figure.get_figwidth() * 18.5)
+    figure.supxlabel(textwrap.fill(caption, width), x=0.008, ha="left", fontsize=7, color="0.3")
+    return figure
+
+
+def save(figure: Figure, folder: Path, name: str) -> list[Path]:
+    """Write PNG and PDF. The PDF carries no date, so equal results give equal files."""
+    paths = []
+    for kind, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
+        paths.append(folder / f"{name}.{kind}")
+        with atomic_write(paths[-1]) as file:
+            figure.savefig(file, format=kind, metadata=metadata)
+    return paths
