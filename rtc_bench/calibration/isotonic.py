@@ -27,7 +27,7 @@ class Isotonic:
         mapped = np.empty(probabilities.shape, order="F")
         for k, (scores, rates) in self.knots.items():
             mapped[:, k] = np.interp(probabilities[:, k], scores, rates)
-        if mapped.shape[1] == 2:
+        if probabilities.shape[1] == 2:
             mapped[:, 0] = 1 - mapped[:, 1]
         mapped[~mapped.any(axis=1)] = 1
         return mapped / mapped.sum(axis=1, keepdims=True)

@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 import rtc_bench
-from rtc_bench.cli import plot, run
+from rtc_bench.cli import datasets, fetch, plot, run
 from rtc_bench.cli.console import Status, say
 from rtc_bench.cli.options import DEBUG, Debug
 from rtc_bench.errors import InputError
@@ -40,6 +40,8 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(plot.plot)
+app.command()(datasets.datasets)
+app.command()(fetch.fetch)
 
 
 def _print_version(wanted: bool) -> None:

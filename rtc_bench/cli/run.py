@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rtc_bench.cli.options import DEFAULT_RESULTS, Debug, ResultsFolder
+from rtc_bench.cli import options
 
 
 def _name(help: str) -> Any:
@@ -16,15 +16,17 @@ def _count(help: str, least: int = 1) -> Any:
 
 
 def run(
-    suite: Annotated[str, _name("tabular.")],
-    preset: Annotated[
-        str | None, _name("quick (the default), or standard (the default for your choice of data).")
-    ] = None,
+    suite: options.Suite,
+    preset: options.Preset = None,
+    dataset: options.Datasets = None,
+    collection: options.Collections = None,
+    data: options.Paths = None,
+    target: options.Target = None,
+    drop: options.Drop = None,
+    categorical: options.Categorical = None,
+    numerical: options.Numerical = None,
     experiment: Annotated[
         str | None, _name("A name for this plan. By default: suite, preset and data.")
-    ] = None,
-    dataset: Annotated[
-        list[str] | None, _name("A dataset to use in place of the preset's. Repeatable.")
     ] = None,
     model: Annotated[
         list[str] | None, _name("A model to use in place of the preset's. Repeatable.")
@@ -41,18 +43,18 @@ def run(
     device: Annotated[
         str, _name("Where networks train: auto (the default), cpu or cuda.")
     ] = "auto",
-    results: ResultsFolder = DEFAULT_RESULTS,
-    debug: Debug = False,
+    results: options.ResultsFolder = options.DEFAULT_RESULTS,
+    debug: options.Debug = False,
 ) -> None:
     """Train what an experiment still lacks, and say whether TS-refinement helped."""
     from rtc_bench.cli.sweep import sweep
     from rtc_bench.experiment.request import Request
+    from rtc_bench.experiment.selection import DataFlags
 
+    columns = options.column_choices(target, drop, categorical, numerical)
     request = Request(
-        suite=suite,
-        preset=preset,
+        DataFlags(suite, preset, dataset or (), collection or (), data or (), columns),
         experiment=experiment,
-        datasets=dataset or (),
         models=model or (),
         splits=splits,
         configs=configs,

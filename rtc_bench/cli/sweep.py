@@ -1,12 +1,14 @@
 """The course of `rtc-bench run`: plan, train what is missing, update the tables, answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from rtc_bench.cli.console import Status, say
 from rtc_bench.cli.progress import track
 from rtc_bench.cli.verdict import print_verdict
+from rtc_bench.data.dataset import ExcludedError, Source
+from rtc_bench.data.fetching import fetch_all
 from rtc_bench.experiment.collect import update_tables
 from rtc_bench.experiment.plan import Data, Run, manifest_of, plan_runs
 from rtc_bench.experiment.request import Experiment, Request, resolve
@@ -22,11 +24,12 @@ def sweep(request: Request, folder: Path, jobs: int | None, device: str) -> int:
     experiment = resolve(request)
     gpus = visible_gpus(device)
     store = Store(folder)
-    runs = [
-        run
-        for source in experiment.sources
-        for run in plan_runs(experiment, Data.inspect(source, experiment.max_rows))
-    ]
+    unavailable = fetch_all(experiment.sources, say)
+    ready = [source for source in experiment.sources if source not in unavailable]
+    runs = [run for data in _inspect(ready, experiment) for run in plan_runs(experiment, data)]
+    if not runs:
+        say("There is no dataset to train on.")
+        return Status.FAILED if unavailable else Status.BAD_INPUT
     missing = {run.key: run for run in runs if not store.has_run(run.key, run.records)}
     devices = worker_devices(list(missing.values()), jobs or default_jobs(), gpus)
     _announce(experiment, runs, len(missing), devices)
@@ -44,11 +47,24 @@ def sweep(request: Request, folder: Path, jobs: int | None, device: str) -> int:
             "The quick preset is far below the paper's scale. "
             "--preset standard runs the paper's protocol on all the bundled data."
         )
-    if n_failed:
-        say(f"{counted(n_failed, 'run')} failed. The same command retries only what is missing.")
+    if n_failed or unavailable:
+        failures = f"{counted(n_failed, 'run')} and {counted(len(unavailable), 'download')}"
+        say(f"{failures} failed. The same command retries only what is missing.")
         return Status.FAILED
     say(f"Results are in {folder}. `rtc-bench plot` draws them.")
     return 0
+
+
+def _inspect(sources: Sequence[Source], experiment: Experiment) -> Iterator[Data]:
+    for source in sources:
+        try:
+            data = Data.inspect(source, experiment.max_rows)
+        except ExcludedError as error:
+            say(str(error))
+            continue
+        for note in data.notes:
+            say(f"{source.name}: {note}")
+        yield data
 
 
 def _announce(

@@ -7,6 +7,7 @@ import pandas as pd
 import yaml
 from pydantic import BaseModel, ConfigDict
 
+from rtc_bench.data.dataset import ColumnChoices, LocalSource
 from rtc_bench.data.table import Table, code_table
 from rtc_bench.errors import unknown
 
@@ -14,7 +15,7 @@ CATALOG_FILE = Path(__file__).with_name("datasets.yaml")
 BUNDLED_FOLDER = Path(__file__).with_name("bundled")
 
 
-class Entry(BaseModel):
+class Entry(BaseModel, LocalSource):
     """A catalog entry, which is also the table's `Source`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -28,9 +29,6 @@ class Entry(BaseModel):
     collections: tuple[str, ...]
     credit: str
     licence: str
-
-    def fetch(self) -> None:
-        """A bundled table needs no download."""
 
     def load(self, max_rows: int | None) -> Table:
         frame = pd.read_parquet(BUNDLED_FOLDER / self.file)
@@ -46,7 +44,7 @@ def collection(name: str) -> list[Entry]:
     return [entry for entry in entries() if name in entry.collections]
 
 
-def find(name: str) -> Entry:
+def find(name: str, columns: ColumnChoices | None = None) -> Entry:
     by_name = {entry.name: entry for entry in entries()}
     if name not in by_name:
         raise unknown("dataset", name, by_name)

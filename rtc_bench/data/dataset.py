@@ -1,10 +1,13 @@
 """What the rest of the package needs from a dataset, whatever its rows hold."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
+
+from rtc_bench.errors import InputError
 
 Inputs = TypeVar("Inputs")
 
@@ -16,6 +19,7 @@ class Shape:
     n_rows: int
     n_features: int
     n_classes: int
+    n_categorical: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +44,38 @@ class Split(Generic[Inputs]):
     seed: int
 
 
+class Column(NamedTuple):
+    """How a column of a user's file was understood."""
+
+    name: str
+    read_as: str
+    details: str
+
+
+@dataclass(frozen=True)
+class ColumnChoices:
+    """What the user said about a table's columns."""
+
+    target: str | None = None
+    drop: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    numerical: tuple[str, ...] = ()
+
+
+class ExcludedError(InputError):
+    """The paper's filters leave this dataset out. That is said, and is no failure."""
+
+
 class Dataset(Protocol):
     @property
     def shape(self) -> Shape: ...
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What loading dropped or changed, in sentences that the user is shown."""
+
+    @property
+    def columns(self) -> tuple[Column, ...]: ...
 
     def fingerprint(self) -> str:
         """A hash of the coded values. Names play no part in it."""
@@ -51,16 +84,35 @@ class Dataset(Protocol):
 
 
 class Source(Protocol):
-    """A small, hashable handle on a dataset, from which each worker loads it."""
+    """A small, hashable, picklable handle on a dataset, from which each worker loads it."""
 
     @property
     def name(self) -> str: ...
 
-    def fetch(self) -> None:
-        """Download the data if it is not here yet. Only the parent process calls this."""
+    def is_local(self) -> bool:
+        """Whether `load` would work now."""
+
+    def expected_shape(self) -> Shape | None:
+        """What a catalog says of the dataset, which is known before any download."""
+
+    def fetch(self, say: Callable[[str], None]) -> None:
+        """Download the data, or raise `FetchError`. Only the parent process calls this."""
 
     def load(self, max_rows: int | None) -> Dataset:
         """Read the data, without using the network."""
+
+
+class LocalSource:
+    """The part of `Source` that is the same for all data that needs no download."""
+
+    def is_local(self) -> bool:
+        return True
+
+    def expected_shape(self) -> Shape | None:
+        return None
+
+    def fetch(self, say: Callable[[str], None]) -> None:
+        """There is nothing to download."""
 
 
 def hash_arrays(*arrays: np.ndarray) -> str:

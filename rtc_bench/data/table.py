@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rtc_bench.data.dataset import Problem, Shape, Split, hash_arrays, sample_rows
+from rtc_bench.data.dataset import Column, Problem, Shape, Split, hash_arrays, sample_rows
 from rtc_bench.data.splits import MIN_ROWS, split_rows, split_seed
 from rtc_bench.errors import InputError
 
@@ -34,11 +34,14 @@ class Table:
     class_names: tuple[str, ...]
     numerical_names: tuple[str, ...]
     categorical_names: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    columns: tuple[Column, ...] = ()
 
     @property
     def shape(self) -> Shape:
-        n_features = len(self.numerical_names) + len(self.categorical_names)
-        return Shape(len(self.labels), n_features, len(self.class_names))
+        n_categorical = len(self.categorical_names)
+        n_features = len(self.numerical_names) + n_categorical
+        return Shape(len(self.labels), n_features, len(self.class_names), n_categorical)
 
     def fingerprint(self) -> str:
         return hash_arrays(self.features.numerical, self.features.categorical, self.labels)

@@ -30,11 +30,12 @@ class Data:
     max_rows: int | None
     fingerprint: str
     shape: Shape
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def inspect(cls, source: Source, max_rows: int | None) -> "Data":
         dataset = source.load(max_rows)
-        return cls(source, max_rows, dataset.fingerprint(), dataset.shape)
+        return cls(source, max_rows, dataset.fingerprint(), dataset.shape, dataset.notes)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from rtc_bench.data.dataset import Source
 from rtc_bench.errors import InputError
-from rtc_bench.experiment.suites import Suite, find_suite
+from rtc_bench.experiment.selection import DataFlags, select
+from rtc_bench.experiment.suites import Suite
 from rtc_bench.files import MAX_NAME_LENGTH, safe_name
 from rtc_bench.models import find_model
 from rtc_bench.models.base import Model
@@ -16,10 +17,8 @@ from rtc_bench.models.base import Model
 class Request:
     """What the user asked for. None, or nothing, leaves a setting to the preset."""
 
-    suite: str
-    preset: str | None = None
+    data: DataFlags
     experiment: str | None = None
-    datasets: Sequence[str] = ()
     models: Sequence[str] = ()
     splits: int | None = None
     configs: int | None = None
@@ -44,20 +43,18 @@ class Experiment:
 
 def resolve(request: Request) -> Experiment:
     """Check every name in the request. Reads no data."""
-    suite = find_suite(request.suite)
-    chosen = list(dict.fromkeys(map(suite.find_dataset, request.datasets)))
-    preset_name = request.preset or ("standard" if chosen else "quick")
-    preset = suite.preset(preset_name)
+    selection = select(request.data)
+    suite, preset, preset_name = selection.suite, selection.preset, selection.preset_name
     model_names = list(dict.fromkeys(request.models or preset.models))
     flags = {"--splits": request.splits, "--steps": request.steps, "--max-rows": request.max_rows}
     flags["--configs"] = request.configs
-    name_parts = [suite.name, preset_name, "+".join(sorted(source.name for source in chosen))]
+    name_parts = [suite.name, preset_name, selection.chosen]
     return Experiment(
         name=_checked_name(request.experiment) or safe_name("-".join(filter(None, name_parts))),
         suite=suite,
         preset=preset_name,
         changes=" ".join(f"{flag} {value}" for flag, value in flags.items() if value is not None),
-        sources=chosen or suite.collection(preset.collection),
+        sources=selection.sources,
         models=[find_model(name, suite.name) for name in model_names],
         splits=request.splits or preset.splits,
         configs=preset.configs if request.configs is None else request.configs,

@@ -59,7 +59,7 @@ def draw_box(
     axes.bxp(
         [dict(zip(("whislo", "q1", "med", "q3", "whishi"), quantiles, strict=True))],
         [position],
-        width,
+        widths=width,
         patch_artist=True,
         showfliers=False,
         manage_ticks=False,

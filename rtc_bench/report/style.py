@@ -10,7 +10,14 @@ import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
+from matplotlib.ticker import (
+    EngFormatter,
+    FixedLocator,
+    FuncFormatter,
+    LogLocator,
+    NullFormatter,
+    NullLocator,
+)
 
 from rtc_bench.files import atomic_write
 
@@ -73,13 +80,13 @@ def change_axis(axes: Axes, changes: np.ndarray) -> None:
 
 
 def plain_log_axis(axes: Axes) -> None:
-    """A logarithmic x axis labelled 100, 200, 500, … without mathtext."""
+    """A logarithmic x axis labelled 200, 500, 1k, … without mathtext."""
     axes.set_xscale("log")
     low, high = axes.get_xlim()
     multiples = (1, 2, 5) if high / low < 30 else (1,)
-    axes.xaxis.set_major_locator(mpl.ticker.LogLocator(subs=multiples))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:,.10g}"))
-    axes.xaxis.set_minor_formatter(mpl.ticker.NullFormatter())
+    axes.xaxis.set_major_locator(LogLocator(subs=multiples))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def annotate(figure: Figure, title: str, caption: str) -> Figure:

@@ -1,0 +1,40 @@
+from concurrent.futures import Future
+
+import pytest
+from typer.testing import CliRunner
+
+from rtc_bench.cli.app import app
+
+
+class InlineWorker:
+    """Does a worker's task in this process, which saves seconds of start-up in each test."""
+
+    def __init__(self, device="cpu"):
+        self.device = device
+
+    def submit(self, task, *arguments):
+        future = Future()
+        future.set_result(task(*arguments))
+        return future
+
+    def kill(self):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """No test touches the user's results or downloads, or can reach the real OpenML."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("RTC_BENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("RTC_BENCH_OPENML_SERVER", "unset://tests-start-their-own-server")
+
+
+@pytest.fixture
+def cli(monkeypatch):
+    """`cli("run", "--suite", "tabular")` gives `.exit_code`, `.stdout` and `.stderr`."""
+    monkeypatch.setattr("rtc_bench.experiment.workers.Worker", InlineWorker)
+
+    def invoke(*arguments):
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+    return invoke
