@@ -1,0 +1,135 @@
+import copy
+import math
+
+import numpy as np
+import pytest
+import torch
+import toy
+
+from rtc_bench.data.dataset import Problem
+from rtc_bench.data.table import Features
+from rtc_bench.models.base import Training
+from rtc_bench.models.mlp import MLP
+from rtc_bench.models.nn.activation import ACTIVATIONS, Dropout, activate
+from rtc_bench.models.nn.adam import FlatAdam, Group
+from rtc_bench.models.nn.one_hot import one_hot
+from rtc_bench.models.realmlp import RealMLP
+
+
+def start(model, problem, n_steps=4, **changes):
+    return model(problem, Training({**model.defaults, **changes}, n_steps, seed=0))
+
+
+@pytest.mark.parametrize(("model", "width", "size"), [(MLP, 27, 139_523), (RealMLP, 35, 142_703)])
+def test_input_width_and_parameter_count(model, width, size):
+    network = start(model, toy.table().split(0).problem).network
+    assert (width, 256) in [parameter.shape for parameter in network.parameters()]
+    assert sum(parameter.numel() for parameter in network.parameters()) == size
+    trained = [parameter for group in network.groups() for parameter in group.parameters]
+    assert sum(parameter.numel() for parameter in trained) == size
+
+
+def test_the_one_hot_rule():
+    codes = np.array([[0, 0, 0], [1, 1, 1], [1, 2, 3]])
+    encoded = one_hot(Features(np.empty((3, 0)), codes, (1, 2, 3)), range(3))
+    assert encoded.tolist() == [[-1, 0, 0, 0, 0], [1, 1, 1, 0, 0], [1, -1, 0, 0, 1]]
+
+
+def test_robust_scaling_is_fitted_on_the_training_rows():
+    def rows(*columns):
+        numbers = np.array(columns, np.float32).T
+        return Features(numbers, np.empty((len(numbers), 0), np.int32), ())
+
+    train, held_out = rows([0, 1, 2, 3, 4], [0, 0, 0, 0, 8], [5] * 5), rows([10], [4], [9])
+    numbers = RealMLP.encode(Problem(train, np.zeros(5), held_out, held_out, 2))["val"][0]
+    assert numbers[0].tolist() == pytest.approx([4 / math.sqrt(1 + 16 / 9), 3 / math.sqrt(10), 0])
+
+
+def test_realmlp_starts_with_unit_spread_and_each_kink_inside_the_data():
+    problem = toy.table().split(0).problem
+    network, outputs = start(RealMLP, problem).network, []
+    for layer in [*network.linears, network.output]:
+        layer.register_forward_hook(lambda _, __, output: outputs.append(output.detach()))
+    network(*RealMLP.encode(problem)["train"], dropout=None)
+    assert len(outputs) == 4
+    for output in outputs:
+        np.testing.assert_allclose(output.std(dim=0, correction=0), 1, rtol=1e-4)
+        assert (output.amin(dim=0) < 0).all()
+        assert (output.amax(dim=0) > 0).all()
+
+
+@pytest.mark.parametrize("kind", ACTIVATIONS)
+def test_the_fused_activation_and_its_gradients_equal_torchs(kind):
+    generator = torch.Generator().manual_seed(0)
+    x = (4 * torch.randn(200, 37, generator=generator)).requires_grad_()
+    x.data[0, :2] = torch.tensor([-200, 200])
+    alpha = torch.rand(37, generator=generator).requires_grad_()
+    fused = activate(x, kind, alpha, Dropout(torch.tensor(0.25), generator))
+    undropped = x + alpha * (ACTIVATIONS[kind](x) - x)
+    expected = undropped * (fused != 0) / 0.75
+    torch.testing.assert_close(fused, expected)
+    upstream = torch.randn(x.shape, generator=generator)
+    gradients = [torch.autograd.grad(y, (x, alpha), upstream) for y in (fused, expected)]
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+def test_dropout_masks_have_the_right_rate_and_no_pattern():
+    dropout = Dropout(torch.tensor(0.15), torch.Generator().manual_seed(0))
+    first, second = (
+        (activate(torch.ones(512, 256), "relu", torch.ones(256), dropout) == 0).numpy()
+        for _ in range(2)
+    )
+    assert first.mean() == pytest.approx(0.15, abs=0.004)
+    for other in (second, np.roll(first, 1, axis=0), np.roll(first, 1, axis=1)):
+        assert (first & other).mean() == pytest.approx(0.15**2, abs=0.002)
+
+
+def test_the_update_for_gpus_equals_the_compiled_one():
+    weights = [torch.linspace(-1, 1, 50).requires_grad_() for _ in range(2)]
+    compiled, plain = (FlatAdam([Group([weight], 0.5, 3.0)], 0.95) for weight in weights)
+    for n_done in range(5):
+        rates = torch.tensor(compiled.rates(n_done, 0.1, 0.2))
+        compiled.update(weights[0].square().sum(), rates)
+        plain.update_plainly(2 * weights[1].detach(), rates)
+    torch.testing.assert_close(compiled.state, plain.state)
+
+
+def realmlp_factors(name):
+    """The table of learning-rate and decay factors."""
+    if name.startswith(("numbers", "alphas")):
+        return 0.1, 1
+    return {"bias": (0.1, 0), "scales": (6, 1)}.get(name.split(".")[-1], (1, 1))
+
+
+def realmlp_schedules(t):
+    flat_cos = 1 if t < 0.5 else (1 + math.cos(math.pi * (2 * t - 1))) / 2
+    return (1 - math.cos(2 * math.pi * math.log2(1 + 15 * t))) / 2, flat_cos
+
+
+@pytest.mark.parametrize(
+    ("model", "changes"),
+    [
+        (MLP, {"weight_decay": 0.5}),
+        *((RealMLP, {"embedding": kind, "label_smoothing": 0.1}) for kind in ("pbld", "plr")),
+    ],
+)
+def test_training_follows_torchs_adamw_with_the_papers_factors_and_schedules(model, changes):
+    problem, n_steps, real = toy.table(n_rows=200).split(0).problem, 7, model is RealMLP
+    ours = start(model, problem, n_steps, dropout=0.0, **changes)
+    settings, network = ours.hyperparameters, copy.deepcopy(ours.network)
+    groups = [{"params": [p], "name": name} for name, p in network.named_parameters()]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.95 if real else 0.999))
+    inputs, labels = model.encode(problem), torch.tensor(problem.train_labels)
+    for step in range(n_steps):  # 128 rows train, so an epoch is one batch of all of them.
+        ours.step()
+        rate, decay = realmlp_schedules(step / n_steps) if real else (1, 1)
+        for group in optimiser.param_groups:
+            f, g = realmlp_factors(group["name"]) if real else (1, 1)
+            group["lr"] = f * rate * settings["learning_rate"]
+            group["weight_decay"] = f * g**2 * decay * settings["weight_decay"]
+        optimiser.zero_grad()
+        logits, smoothing = network(*inputs["train"], dropout=None), 0.1 if real else 0
+        torch.nn.functional.cross_entropy(logits, labels, label_smoothing=smoothing).backward()
+        optimiser.step()
+    expected = network(*inputs["val"], dropout=None).detach()
+    np.testing.assert_allclose(ours.logits("val"), expected, atol=1e-3)
