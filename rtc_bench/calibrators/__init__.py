@@ -1,0 +1,1 @@
+"""The paper's comparison of calibrators: time to fit against test loss."""

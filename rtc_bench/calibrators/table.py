@@ -1,0 +1,76 @@
+"""calibrators.parquet: a row for each preset, dataset, split and method."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock
+
+from rtc_bench.errors import InputError
+from rtc_bench.experiment.store import FORMAT_VERSION, check_format
+from rtc_bench.files import atomic_write
+
+CALIBRATORS = "calibrators.parquet"
+_METADATA_KEY = b"rtc_bench"
+_SPLIT = ["preset", "dataset", "split"]
+
+
+@dataclass(frozen=True)
+class Measurements:
+    rows: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=[*_SPLIT, "data", "method"])
+    )
+    # By preset: how many splits were planned, and the provenance of those measured.
+    about: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def of(self, preset: str) -> pd.DataFrame:
+        return self.rows[self.rows["preset"] == preset]
+
+    def complete(self, preset: str, methods: Collection[str]) -> set[tuple[str, str, int]]:
+        """The (dataset, data hash, split) that have all of `methods`."""
+        rows = self.of(preset)
+        counts = rows[rows["method"].isin(methods)].value_counts(["dataset", "data", "split"])
+        return set(counts.index[counts == len(methods)])
+
+
+def read_measurements(folder: Path) -> Measurements:
+    """Empty if there is no file."""
+    path = folder / CALIBRATORS
+    if not path.exists():
+        return Measurements()
+    try:
+        table = pq.read_table(path, page_checksum_verification=True)
+        metadata = json.loads(table.schema.metadata[_METADATA_KEY])
+        check_format(metadata["format_version"], path)
+        return Measurements(table.to_pandas(), metadata["presets"])
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{path} is damaged or not from rtc-bench. "
+            "Delete it, and `rtc-bench calibrators` makes it again."
+        ) from error
+
+
+def add_split(folder: Path, rows: pd.DataFrame, planned: int, provenance: dict[str, Any]) -> None:
+    """Store the rows of one split, in place of any that it had."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".calibrators.lock"):
+        stored = read_measurements(folder)
+        split = rows[_SPLIT].iloc[0]
+        others = stored.rows[(stored.rows[_SPLIT] != split).any(axis=1)]
+        joined = pd.concat([others, rows], ignore_index=True) if len(others) else rows
+
+        origins = stored.about.get(split["preset"], {}).get("provenance", [])
+        origins = origins if provenance in origins else [*origins, provenance]
+        presets = {**stored.about, split["preset"]: {"planned": planned, "provenance": origins}}
+        metadata = json.dumps({"format_version": FORMAT_VERSION, "presets": presets})
+        table = pa.Table.from_pandas(joined, preserve_index=False)
+        table = table.replace_schema_metadata({_METADATA_KEY: metadata})
+        with atomic_write(folder / CALIBRATORS) as file:
+            pq.write_table(table, file, compression="zstd", write_page_checksum=True)

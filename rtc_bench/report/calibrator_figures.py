@@ -1,0 +1,113 @@
+"""Time to fit against test loss, a point for each calibrator: the paper's figures 4 and D.1."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from seaborn import color_palette
+
+from rtc_bench.calibrators.summary import summarise
+from rtc_bench.calibrators.table import CALIBRATORS, read_measurements
+from rtc_bench.files import safe_name
+from rtc_bench.report import calibrator_labels as labels
+from rtc_bench.report import style
+
+_SMOOTHED = ("ts-ls", "isotonic-ls")
+_BLUE, _ORANGE, _GREEN, _RED, _PURPLE, _BROWN, _PINK, _GREY, _YELLOW, _CYAN = color_palette("deep")
+# Several methods reach the same loss, and the figure may be printed in grey: each has a shape.
+_POINTS = {
+    "ts": ("*", _RED),
+    "bisection": ("o", _GREEN),
+    "guo": ("v", _BLUE),
+    "torchuncertainty": ("^", _ORANGE),
+    "autogluon": ("s", _PURPLE),
+    "torchcal": ("D", _BROWN),
+    "scikit-learn": ("P", _CYAN),
+    "probmetrics": ("X", _YELLOW),
+    "ts-ls": ("p", _PINK),
+    "isotonic-ls": ("h", _GREY),
+}
+_LINES = {"bisection": ("Bisection's loss", _GREEN), "none": (labels.METHODS["none"], _GREY)}
+_LOSS_AXES = {
+    "logloss": "Test logloss",
+    "normalised_logloss": "Normalised test logloss",
+    "normalised_brier": "Normalised test Brier score",
+}
+
+
+def has_calibrators(results_folder: Path) -> bool:
+    return (results_folder / CALIBRATORS).is_file()
+
+
+def write_calibrator_figures(results_folder: Path, figures_folder: Path) -> Iterator[Path]:
+    """Draw each stored preset into a subfolder `calibrators-<preset>`, and yield each file."""
+    stored = read_measurements(results_folder)
+    for preset, about in stored.about.items():
+        folder = figures_folder / safe_name(f"calibrators-{preset}")
+        with style.paper_style():
+            for stem, figure in calibrator_figures(preset, stored.of(preset), about["planned"]):
+                yield from style.save(figure, folder, stem)
+
+
+def calibrator_figures(
+    preset: str, rows: pd.DataFrame, planned: int
+) -> Iterator[tuple[str, Figure]]:
+    summary = summarise(rows)
+    source = labels.source_note(preset, rows)
+    if (done := rows.groupby(["dataset", "split"]).ngroups) < planned:
+        source += f" Unfinished: {done:,} of {planned:,} (dataset, split) pairs are done."
+    protocol = labels.protocol_note(rows)
+
+    figure = _draw(summary.drop(index=list(_SMOOTHED), errors="ignore"), ["logloss"])
+    title = "Temperature scaling: time to fit against test loss"
+    yield "temperature-scaling", style.annotate(figure, title, f"{source} {protocol}")
+
+    figure = _draw(summary, ["normalised_logloss", "normalised_brier"])
+    title = "Calibrators: time to fit against normalised test loss"
+    terms = "Losses are divided by those of the class frequencies. LS is Laplace smoothing."
+    yield "all-calibrators", style.annotate(figure, title, f"{source} {terms} {protocol}")
+
+
+def _draw(summary: pd.DataFrame, losses: Sequence[str]) -> Figure:
+    figure, all_axes = style.panels(len(losses), 3.7)
+    for axes, loss in zip(all_axes, losses, strict=True):
+        _draw_panel(axes, summary, loss)
+    legend = all_axes[-1].legend(
+        loc="center left",
+        bbox_to_anchor=(1.02, 0.5),
+        title="Method (ms per 1,000 rows)",
+        alignment="left",
+        fontsize=7.5,
+        labelspacing=0.7,
+    )
+    legend.get_title().set_fontsize(7.5)
+    return figure
+
+
+def _draw_panel(axes: Axes, summary: pd.DataFrame, loss: str) -> None:
+    points = summary.loc[[method for method in _POINTS if method in summary.index]]
+    for method, row in points.iterrows():
+        marker, colour = _POINTS[method]
+        milliseconds = row["ms_per_1000_rows"]
+        axes.plot(
+            milliseconds,
+            row[loss],
+            marker,
+            color=colour,
+            markersize=11 if method == "ts" else 6.5,
+            markeredgecolor="0.15",
+            markeredgewidth=0.5,
+            # The fastest points lie on the y axis, which would cut them in half.
+            clip_on=False,
+            zorder=4,
+            label=f"{labels.METHODS[method]} ({float(f'{milliseconds:.2g}'):g})",
+        )
+    for method, (label, colour) in _LINES.items():
+        level = summary.loc[method, loss]
+        axes.axhline(level, color=colour, linestyle="--", linewidth=0.9, label=label)
+    axes.set_xlim(0, 1.08 * points["ms_per_1000_rows"].max())
+    axes.margins(y=0.1)
+    axes.ticklabel_format(axis="y", useOffset=False)
+    axes.set(xlabel="Time to fit (ms per 1,000 rows)", ylabel=_LOSS_AXES[loss])
