@@ -1,0 +1,62 @@
+"""Which theory figures a results folder gets, under which names and captions."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from rtc_bench.report import style
+from rtc_bench.report.labels import counted
+from rtc_bench.report.theory_curves import band_table, draw_bands
+from rtc_bench.report.theory_heatmaps import draw_heatmaps
+from rtc_bench.theory.tables import CURVES, HEATMAP, read_variants
+
+_VARIANT_NOTES = {
+    "exact": "exact errors",
+    "smoothed": "probabilities smoothed to 0.99 p + 0.005 as in the paper",
+}
+
+
+def has_theory(results_folder: Path) -> bool:
+    return any((results_folder / name).exists() for name in (CURVES, HEATMAP))
+
+
+def write_theory_figures(results_folder: Path, figures_folder: Path) -> Iterator[Path]:
+    """Draw each stored variant into the subfolder `theory`, and yield each file."""
+    with style.paper_style():
+        for stem, file, draw in (("curves", CURVES, _curves), ("heatmaps", HEATMAP, _heatmaps)):
+            for name, variant in read_variants(results_folder / file).items():
+                source = f"Theory: {variant.about['preset']} preset, {_VARIANT_NOTES[name]}."
+                figure = draw(variant.rows, name, source)
+                yield from style.save(figure, figures_folder / "theory", f"{stem}-{name}")
+
+
+def _curves(rows: pd.DataFrame, variant: str, source: str) -> Figure:
+    fits = rows[rows["source"] == "fit"]
+    first = fits.iloc[0]
+    caption = (
+        f"{source} Spectrum Beta({first['alpha']:g}, {first['beta']:g}), r = {first['ratio']:g}, "
+        f"Bayes error {first['bayes_error']:g}. Bands are 95% confidence intervals of the mean "
+        f"over {counted(fits['seed'].nunique(), 'seed')}, with n = {first['n_rows']:,}. "
+        "Dots mark the limit's minima on this grid of λ."
+    )
+    if n_failed := (~rows["converged"]).sum():
+        caption += f" Left out, as not converged: {counted(n_failed, 'point')}."
+    title = f"Ridge logistic regression: the errors are lowest at different λ ({variant})"
+    return style.annotate(draw_bands(band_table(rows)), title, caption)
+
+
+def _heatmaps(rows: pd.DataFrame, variant: str, source: str) -> Figure:
+    caption = (
+        f"{source} Middle: log₁₀ λ at the calibration minimum minus log₁₀ λ at the refinement "
+        "minimum; green means that calibration error is minimised earlier, at the larger λ. "
+        "Bottom: 100 (1 − min refinement error / min logloss), on a square-root colour scale. "
+        "The Bayes errors are not evenly spaced."
+    )
+    if rows["refinement_at_bound"].any():
+        caption += " Dots: refinement error falls all the way to the end of the range of λ."
+    if n_failed := (~rows["converged"]).sum():
+        caption += f" Grey: not converged ({counted(n_failed, 'cell')})."
+    title = f"Where the two minima lie, and the gain from stopping on refinement ({variant})"
+    return style.annotate(draw_heatmaps(rows), title, caption)
