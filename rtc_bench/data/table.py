@@ -14,7 +14,10 @@ _MISSING_CATEGORIES = ("", "?")
 
 @dataclass(frozen=True)
 class Features:
-    """Numbers as float32, and a column's m categories as 1..m, with 0 for a missing one."""
+    """Numbers as float32, and a column's m categories as 1..m, with 0 for a missing one.
+
+    A table's numbers may be NaN. Those of a split never are.
+    """
 
     numerical: np.ndarray
     categorical: np.ndarray
@@ -49,11 +52,32 @@ class Table:
     def split(self, index: int) -> Split[Features]:
         n_rows = len(self.labels)
         rows = split_rows(n_rows, index)
-        train, val, test = map(self.features.take, rows)
+        train, val, test = _fill_gaps([self.features.take(part) for part in rows])
         problem = Problem(train, self.labels[rows.train], val, test, len(self.class_names))
         return Split(
             problem, self.labels[rows.val], self.labels[rows.test], split_seed(n_rows, index)
         )
+
+
+def _fill_gaps(parts: list[Features]) -> list[Features]:
+    """Put the median of the first part, the training rows, in place of each missing number.
+
+    Each column with gaps in the training rows gains a categorical one that says where they are.
+    """
+    gaps = [np.isnan(part.numerical) for part in parts]
+    if not any(gap.any() for gap in gaps):
+        return parts
+    known = (column[~np.isnan(column)].astype(np.float64) for column in parts[0].numerical.T)
+    medians = np.array([np.median(column) if len(column) else 0 for column in known], np.float32)
+    flagged = np.flatnonzero(gaps[0].any(axis=0))
+    return [
+        Features(
+            np.where(gap, medians, part.numerical),
+            np.hstack([part.categorical, 1 + gap[:, flagged]], dtype=np.int32),
+            part.n_categories + (2,) * len(flagged),
+        )
+        for part, gap in zip(parts, gaps, strict=True)
+    ]
 
 
 def is_numerical(column: pd.Series) -> bool:

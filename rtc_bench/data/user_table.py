@@ -1,0 +1,101 @@
+"""A user's own table as a dataset. Unlike the paper's, it keeps rows that lack a number."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from rtc_bench.data.dataset import Column, ColumnChoices, LocalSource, sample_rows
+from rtc_bench.data.reading.categories import Categories
+from rtc_bench.data.reading.features import Feature, FeatureReader, dropped, pool_rare_categories
+from rtc_bench.data.reading.formats import read_grid
+from rtc_bench.data.reading.grid import Grid, errors_in
+from rtc_bench.data.reading.target import check_classes, read_target
+from rtc_bench.data.reading.text import listed, quoted
+from rtc_bench.data.table import Features, Table
+from rtc_bench.errors import InputError
+
+
+@dataclass(frozen=True)
+class UserTable(LocalSource):
+    path: Path
+    columns: ColumnChoices
+
+    @property
+    def name(self) -> str:
+        return Path(re.sub(r"(?i)(?<=.)\.(gz|bz2|xz|zip)$", "", self.path.name)).stem
+
+    def load(self, max_rows: int | None) -> Table:
+        with errors_in(self.path):
+            grid, target = read_grid(self.path, self.columns.target)
+            flags = _flags_by_column(grid, target, self.columns)
+            labels = read_target(grid, target, declared=target in flags)
+            rows = sample_rows(len(grid), max_rows)
+            if len(rows) < len(grid):
+                grid.notes.append(
+                    f"Using a fixed random sample of {len(rows):,} of the {len(grid):,} rows. "
+                    "--max-rows changes that."
+                )
+            labels = labels.take(rows)
+            check_classes(target, labels, grid.notes)
+
+            reader = FeatureReader(grid, rows)
+            read = {
+                None: reader.infer,
+                "--numerical": reader.as_numbers,
+                "--categorical": reader.as_categories,
+                "--drop": lambda name: dropped(name, "as --drop asks"),
+            }
+            features = [read[flags.get(name)](name) for name in grid.columns if name != target]
+            return _assemble(grid, target, labels, pool_rare_categories(features, grid.notes))
+
+
+def _flags_by_column(grid: Grid, target: str, choices: ColumnChoices) -> dict[str, str]:
+    flags: dict[str, str] = {}
+    for flag, names in (
+        ("--drop", choices.drop),
+        ("--categorical", choices.categorical),
+        ("--numerical", choices.numerical),
+    ):
+        for name in (grid.find(given, flag) for given in names):
+            earlier = "--target" if name == target and flag != "--categorical" else flags.get(name)
+            if earlier not in (None, flag):
+                raise InputError(f"{quoted(name)} is given to both {earlier} and {flag}. Keep one.")
+            flags[name] = flag
+    return flags
+
+
+def _assemble(grid: Grid, target: str, labels: Categories, features: Sequence[Feature]) -> Table:
+    numerical = {one.about.name: one.numbers for one in features if one.numbers is not None}
+    categorical = {one.about.name: one.categories for one in features if one.categories}
+    if not numerical and not categorical:
+        reasons = "".join(f" {quoted(f.about.name)}: {f.about.details}." for f in features[:5])
+        raise InputError(f"no column is left to predict {quoted(target)} from.{reasons}")
+    if with_gaps := [name for name, numbers in numerical.items() if np.isnan(numbers).any()]:
+        grid.notes.append(
+            f"Numbers are missing in {listed(with_gaps)}. The rows are kept: models get the "
+            "training median, and a flag for the gap."
+        )
+    n_rows = len(labels.codes)
+    about = {one.about.name: one.about for one in features}
+    about[target] = Column(target, "target", f"{len(labels.names)} classes: {listed(labels.names)}")
+    return Table(
+        Features(
+            _side_by_side(list(numerical.values()), n_rows, np.float32),
+            _side_by_side([column.codes for column in categorical.values()], n_rows, np.int32),
+            tuple(len(column.names) for column in categorical.values()),
+        ),
+        labels.codes.astype(np.int64) - 1,
+        labels.names,
+        tuple(numerical),
+        tuple(categorical),
+        tuple(grid.notes),
+        tuple(about[name] for name in grid.columns),
+    )
+
+
+def _side_by_side(columns: Sequence[np.ndarray], n_rows: int, dtype: type) -> np.ndarray:
+    # Filling a row-major array column by column would miss the cache at every value.
+    return np.ascontiguousarray(np.array(columns, dtype).reshape(len(columns), n_rows).T)
