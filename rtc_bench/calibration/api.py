@@ -39,15 +39,22 @@ def fit_temperature(logits: Any, labels: Any) -> float:
     Warns if β is a bound.
     """
     beta = Predictions(logits, labels).fit_beta()
-    if at_bound(beta):
-        cause = (
-            "upper bound e^16: no label has a lower logit than another class, "
-            "or the logits are nearly equal"
-            if beta > 1
-            else "lower bound e^-16: the logits are no better than chance, or are huge"
-        )
-        warnings.warn(f"β stopped at its {cause}.", TemperatureBoundWarning, stacklevel=2)
+    warn_at_bound(beta, set())
     return beta
+
+
+def warn_at_bound(beta: float, reported: set[float], where: str = "") -> None:
+    """Warn the caller's caller if β is a bound that is not yet in `reported`, and add it there."""
+    if not at_bound(beta) or beta in reported:
+        return
+    reported.add(beta)
+    bound, cause = (
+        ("upper bound e^16", "every row is classified correctly, or the logits are nearly equal")
+        if beta > 1
+        else ("lower bound e^-16", "the logits are no better than chance, or are huge")
+    )
+    message = f"β stopped at its {bound}{where}: {cause}."
+    warnings.warn(message, TemperatureBoundWarning, stacklevel=3)
 
 
 def ts_refinement(logits: Any, labels: Any) -> float:
@@ -61,26 +68,33 @@ def decompose(
     """Split `loss` ("logloss", "brier") into calibration and refinement error.
 
     The calibrator ("ts", "isotonic") is fitted to that loss on these rows, without smoothing.
+    Calibration error is never negative, except with "isotonic" on more than two classes: there
+    each class is fitted apart and the rows are renormalised, which need not lower the loss.
     """
     if loss not in Losses._fields:
-        raise unknown("loss", loss, Losses._fields)
+        raise unknown("loss", str(loss), Losses._fields)
     if calibrator not in ("ts", "isotonic"):
-        raise unknown("calibrator", calibrator, ("ts", "isotonic"))
+        raise unknown("calibrator", str(calibrator), ("ts", "isotonic"))
     predictions = Predictions(logits, labels)
     total = getattr(predictions.raw_losses, loss)
+    # The identity is a candidate too; `min` keeps rounding from making calibration error negative.
     if calibrator == "isotonic":
-        return Decomposition(total, getattr(_isotonic_losses(predictions), loss))
+        pooled = getattr(_isotonic_losses(predictions), loss)
+        binary = predictions.logits.shape[1] == 2
+        return Decomposition(total, min(pooled, total) if binary else pooled)
     scaled = predictions.scaled_losses.logloss if loss == "logloss" else _least_brier(predictions)
-    # β = 1 is a candidate too; this keeps rounding from making calibration error negative.
     return Decomposition(total, min(scaled, total))
 
 
 def _isotonic_losses(predictions: Predictions) -> Losses:
-    probabilities, labels = predictions.probabilities, predictions.labels
-    calibrated = Isotonic.fit(probabilities, labels).predict(probabilities)
+    scores, labels = predictions.probabilities, predictions.labels
+    if scores.shape[1] == 2:
+        # Margins have the order of p₁, and keep it where p₁ rounds to 1.
+        scores = predictions.logits - predictions.logits[:, :1].astype(np.float64)
+    calibrated = Isotonic.fit(scores, labels).predict(scores)
     of_label = calibrated[np.arange(len(labels)), labels]
     brier = 1 - 2 * of_label + (calibrated**2).sum(axis=1)
-    return Losses(float(-np.log(of_label).mean()), float(brier.mean()))
+    return Losses(float(np.log(1 / of_label).mean()), float(brier.mean()))
 
 
 def _least_brier(predictions: Predictions) -> float:

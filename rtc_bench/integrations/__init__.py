@@ -1,0 +1,1 @@
+"""TS-refinement inside other libraries. Each file imports only its own library."""

@@ -1,0 +1,90 @@
+"""TS-refinement as a scikit-learn scorer."""
+
+import uuid
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from rtc_bench.calibration.api import warn_at_bound
+from rtc_bench.calibration.predictions import Predictions
+from rtc_bench.calibration.probabilities import softmax, to_logits
+from rtc_bench.errors import InputError
+
+# By scorer, outside it: a parallel search sends a fresh copy of the scorer with every task.
+_bounds_reported: defaultdict[uuid.UUID, set[float]] = defaultdict(set)
+
+
+class RefinementScorer:
+    """Minus the TS-refinement, for `scoring=` in `GridSearchCV` or `cross_val_score`.
+
+    It reads `predict_proba`, or `decision_function` if there is none. Labels may be of any type.
+    Each process warns once for each bound of β.
+    """
+
+    def __init__(self) -> None:
+        self._identity = uuid.uuid4()
+
+    def __repr__(self) -> str:
+        return "RefinementScorer()"
+
+    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+        logits = _logits(estimator, X)
+        labels = _columns(y, estimator.classes_, len(logits))
+        n_rows, n_known = logits.shape
+        # A class that training never saw has probability 0 at every temperature. Its rows say
+        # nothing about β, and get only what smoothing gives to every class.
+        known = labels < n_known
+        of_label = known.astype(float)
+        if n_known > 1:
+            fitted = Predictions(logits[known], labels[known])
+            warn_at_bound(fitted.beta, _bounds_reported[self._identity], " in a fold")
+            scaled = softmax(fitted.logits, fitted.beta)
+            of_label[known] = scaled[np.arange(len(fitted)), fitted.labels]
+        n_classes = max(n_known, labels.max() + 1)
+        return float(np.log((n_rows * of_label + 1 / n_classes) / (n_rows + 1)).mean())
+
+
+def _logits(estimator: Any, X: Any) -> np.ndarray:
+    """A column for each of `estimator.classes_`."""
+    name = type(estimator).__name__
+    if hasattr(estimator, "predict_proba"):
+        output = estimator.predict_proba(X)
+        if isinstance(output, list):
+            raise InputError(f"{name} predicts several targets, and TS-refinement scores one.")
+        logits = to_logits(np.asarray(output))
+    elif hasattr(estimator, "decision_function"):
+        logits = np.asarray(estimator.decision_function(X))
+        if logits.ndim == 1:
+            logits = np.column_stack([np.zeros_like(logits), logits])
+    else:
+        raise InputError(f"{name} has neither predict_proba nor decision_function.")
+    if not hasattr(estimator, "classes_"):
+        raise InputError(f"{name} has no classes_, so it is not a classifier.")
+    if logits.shape[1:] != (len(estimator.classes_),):
+        raise InputError(
+            f"{name} gives scores of shape {logits.shape}, "
+            f"not a column for each of its {len(estimator.classes_)} classes."
+        )
+    return logits
+
+
+def _columns(y: Any, classes: Any, n_rows: int) -> np.ndarray:
+    """Each label's column. Classes that the estimator lacks are numbered on after its own."""
+    array = np.asarray(y)
+    if array.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(f"y must have shape ({n_rows},), but has shape {array.shape}.")
+    values, known = array.ravel().tolist(), np.asarray(classes).tolist()
+    column_of = {value: column for column, value in enumerate(known)}
+    for row, value in enumerate(values):
+        if value not in column_of:
+            if value is None or str(value) in ("nan", "<NA>"):
+                raise InputError(f"y must have no missing labels, but row {row} is {value}.")
+            column_of[value] = len(column_of)
+    columns = np.array([column_of[value] for value in values])
+    if not (columns < len(known)).any():
+        raise InputError(
+            f"No label in y, such as {values[0]!r}, is among the estimator's classes {known}. "
+            "Use labels of the same type, and stratified or shuffled folds."
+        )
+    return columns

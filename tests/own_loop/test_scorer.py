@@ -1,0 +1,102 @@
+import math
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from plain import calibrated
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.metrics import log_loss
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+from rtc_bench import RefinementScorer, TemperatureBoundWarning
+from rtc_bench.errors import InputError
+
+X, Y = make_classification(240, n_informative=5, n_classes=3, flip_y=0.1, random_state=0)
+
+
+def slow_score(logits, labels):
+    probabilities = calibrated(logits, labels, logits)
+    return -log_loss(labels, probabilities, labels=range(logits.shape[1]))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        Y,
+        np.array([7, -3, 100])[Y],
+        np.array([2.0, 1.0, 5.0])[Y],
+        np.array(["z", "é", "a"])[Y].tolist(),
+        pd.Series(pd.Categorical.from_codes(Y, ["z", "b", "a"]), index=np.arange(240)[::-1]),
+    ],
+)
+def test_a_search_gets_the_same_scores_for_any_type_of_label(labels):
+    folds = list(StratifiedKFold(2).split(X, Y))
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-10))
+    grid = {"logisticregression__C": [1e-3, 1.0]}
+    search = GridSearchCV(pipeline, grid, scoring=RefinementScorer(), cv=folds).fit(X, labels)
+    for index, choice in enumerate(search.cv_results_["params"]):
+        for fold, (train, held) in enumerate(folds):
+            logits = (
+                pipeline.set_params(**choice).fit(X[train], Y[train]).decision_function(X[held])
+            )
+            score = search.cv_results_[f"split{fold}_test_score"][index]
+            assert score == pytest.approx(slow_score(logits, Y[held]), abs=1e-5)
+    assert pickle.loads(pickle.dumps(search)).score(X, labels) == search.score(X, labels)
+
+
+def test_a_decision_function_is_read_as_a_margin_for_boolean_labels():
+    model = RidgeClassifier().fit(X, Y == 1)
+    logits = np.column_stack([np.zeros(len(X)), model.decision_function(X)])
+    expected = slow_score(logits, (Y == 1).astype(int))
+    assert RefinementScorer()(model, X, Y == 1) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_class_absent_from_the_held_out_rows_keeps_its_column():
+    model, held = LogisticRegression().fit(X, Y), Y != 1
+    expected = slow_score(model.decision_function(X[held]), Y[held])
+    assert RefinementScorer()(model, X[held], Y[held]) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_class_absent_from_training_gets_the_smoothed_probability():
+    seen = Y != 1
+    model = LogisticRegression().fit(X[seen], Y[seen])
+    logits = model.predict_log_proba(X[seen])
+    probabilities = np.zeros((len(Y), 3))
+    probabilities[np.ix_(seen, [0, 2])] = calibrated(logits, Y[seen] // 2, logits, smoothing=False)
+    smoothed = (240 * probabilities + 1 / 3) / 241
+    expected = np.log(smoothed[np.arange(240), Y]).mean()
+    assert RefinementScorer()(model, X, Y) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_model_of_one_class_is_scored():
+    model = DecisionTreeClassifier().fit(X[:5], ["a"] * 5)
+    score = RefinementScorer()(model, X[:2], ["a", "b"])
+    assert score == pytest.approx((math.log(5 / 6) + math.log(1 / 6)) / 2)
+
+
+def test_a_bound_is_reported_once_though_the_scorer_is_copied():
+    memoriser, scorer = DecisionTreeClassifier().fit(X, Y), RefinementScorer()
+    with pytest.warns(TemperatureBoundWarning, match="upper bound") as caught:
+        scores = [pickle.loads(pickle.dumps(scorer))(memoriser, X, Y) for _ in range(3)]
+    assert len(caught) == 1
+    assert scores == pytest.approx([math.log((240 + 1 / 3) / 241)] * 3)
+
+
+@pytest.mark.parametrize(
+    ("model", "fitted_to", "labels", "cause"),
+    [
+        (LinearRegression, Y, Y, "neither predict_proba nor decision_function"),
+        (DecisionTreeClassifier, np.column_stack([Y, Y]), Y, "several targets"),
+        (RidgeClassifier, Y, Y[1:], r"shape \(240,\)"),
+        (RidgeClassifier, Y, Y.astype(str), "among the estimator's classes"),
+        (RidgeClassifier, Y, [0, math.nan, *Y[2:]], "row 1 is nan"),
+    ],
+)
+def test_misuse_names_its_cause(model, fitted_to, labels, cause):
+    with pytest.raises(InputError, match=cause):
+        RefinementScorer()(model().fit(X, fitted_to), X, labels)
