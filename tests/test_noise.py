@@ -1,0 +1,221 @@
+"""The plain answer. Run this file as a script for the table of rates in docs/noise.md."""
+
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from scipy.special import expit, log_expit
+
+from rtc_bench.analysis.noise import differences, judge
+from rtc_bench.cli.noise import print_plain_answer
+from rtc_bench.data.splits import split_rows
+
+N_ROWS, N_PROCEDURES = 500, 16
+BASE = np.array([0.50, 0.52, 0.47, 0.55, 0.51])
+WOBBLE = np.array([0.002, -0.001, 0.0, 0.001, -0.002])
+
+
+def scores_of(losses, **labels):
+    """`losses` maps a criterion, or (criterion, calibration), to its logloss on each split."""
+    keys = [key if isinstance(key, tuple) else (key, "ts") for key in losses]
+    rows = [
+        (*key, split, loss)
+        for key, values in zip(keys, losses.values(), strict=True)
+        for split, loss in enumerate(values)
+    ]
+    where = {"experiment": "e", "suite": "tabular", "dataset": "mine", "model": "mlp"}
+    frame = pd.DataFrame(rows, columns=["criterion", "calibration", "split", "logloss"])
+    return frame.assign(**{**where, "setting": "default", **labels})
+
+
+def answer(capsys, losses, **labels):
+    print_plain_answer(scores_of(losses, **labels))
+    printed = capsys.readouterr()
+    assert not printed.err
+    return printed.out
+
+
+def test_the_interval_is_the_t_interval_widened_for_overlap_and_comparisons():
+    rival = BASE - 0.02 + WOBBLE
+    one = scores_of({"logloss": BASE, "brier": rival, "error": BASE + 3 * WOBBLE})
+    table = differences(
+        pd.concat([one, one.assign(model="xgboost")]).sample(frac=1, random_state=0)
+    )
+    plain = stats.ttest_rel(rival, BASE).confidence_interval(1 - 0.05 / 4)
+    # With 5 splits the variance grows from 1/5 to 1/5 + 1/4, so the interval by a half.
+    reach = 1.5 * (plain.high - plain.low) / 2
+    best = table.iloc[0]
+    assert list(table["finding"]) == ["better", "noise"] * 2
+    assert [best["low"], best["change"], best["high"]] == pytest.approx(
+        100 * (-0.02 + np.array([-reach, 0, reach])) / BASE.mean()
+    )
+
+
+def test_only_splits_that_every_procedure_has_are_compared():
+    scores = scores_of({"logloss": BASE, "brier": [0.4, np.nan, 0.4], "error": BASE})
+    table = differences(scores)
+    assert list(table["n_splits"]) == [2, 2]
+    assert table["change"].iloc[0] == pytest.approx(100 * (0.4 / 0.485 - 1))
+
+
+def test_experiments_are_never_mixed():
+    one = scores_of({"logloss": BASE, "brier": BASE})
+    with pytest.raises(ValueError, match="one experiment"):
+        differences(pd.concat([one, one.assign(experiment="other")]))
+
+
+def test_a_clear_lead_is_named_with_its_size(capsys):
+    losses = {
+        "logloss": BASE,
+        "brier": BASE - 0.051 + WOBBLE,
+        "ts-refinement": BASE + WOBBLE + 1e-3,
+    }
+    best, ours = [line for line in answer(capsys, losses).splitlines() if line.startswith("  ")]
+    assert best.startswith("  Best: Brier+TS, -10.00% (")
+    assert best.endswith("more than noise.")
+    assert ours.startswith("  TS-Ref.+TS: +0.20% (")
+    assert ours.endswith("could be noise.")
+
+
+def test_a_baseline_that_wins_is_compared_with_the_next_best(capsys):
+    losses = {"logloss": BASE, "ts-refinement": BASE, ("logloss", "none"): BASE + 0.051 + WOBBLE}
+    printed = answer(capsys, losses)
+    assert "Best: Logloss+TS (tied with 1 other)." in printed
+    assert "Next: Logloss without TS, +10.00%" in printed
+    assert "TS-Ref.+TS: the same loss on every split." in printed
+
+
+@pytest.mark.parametrize(
+    ("losses", "suite", "reason"),
+    [
+        ({"logloss": [0.5], "brier": [0.1]}, "tabular", "one split cannot tell"),
+        ({"logloss": BASE, "brier": BASE - 0.1}, "tabular", "noise cannot be estimated"),
+        ({"logloss": BASE, "brier": BASE - 0.1 + WOBBLE}, "vision", "only for tables"),
+        ({"logloss": BASE, "ts-refinement": BASE}, "tabular", "the same loss on every split"),
+        ({"logloss": [0.0, 0.0], "brier": [0.0, 0.0]}, "tabular", "tied with 1 other"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_nothing_is_claimed_where_noise_cannot_be_estimated(capsys, losses, suite, reason):
+    printed = answer(capsys, losses, suite=suite)
+    assert reason in printed
+    assert not any(word in printed for word in ("more than noise", "nan", "intervals"))
+
+
+def test_a_range_beyond_any_possible_loss_is_not_shown(capsys):
+    printed = answer(capsys, {"logloss": [0.5, 0.5], "brier": [0.3, 0.5]})
+    assert "-20.00% (too few splits for a useful range): could be noise" in printed
+
+
+def test_no_comparison_prints_nothing(capsys):
+    print_plain_answer(pd.DataFrame())
+    assert answer(capsys, {"logloss": BASE}) == ""
+
+
+# Each simulated table has 16 procedures which are alike by symmetry, so any finding is false.
+
+
+def own_features(rng, lead):
+    signs = rng.choice([-1.0, 1.0], N_ROWS)
+    shifts = np.full(N_PROCEDURES, 0.5)
+    shifts[1] += lead
+    return signs[:, None] * shifts + rng.standard_normal((N_ROWS, N_PROCEDURES)), signs
+
+
+def stable(rng, lead=0.0):
+    """A linear discriminant, each procedure on a feature of its own."""
+    x, signs = own_features(rng, lead)
+
+    def losses(train, val, test):
+        seen = np.concatenate([train, val])
+        aligned = signs[:, None] * x
+        slopes = 2 * aligned[seen].mean(axis=0) / aligned[seen].var(axis=0)
+        return -log_expit(slopes * aligned[test]).mean(axis=0)
+
+    return losses
+
+
+def unstable(rng):
+    """A histogram of about 40 bins, which overfits, each procedure on a feature of its own."""
+    x, signs = own_features(rng, 0.0)
+    cells = np.clip(8 * x + 32, 0, 63).astype(int) + 64 * np.arange(N_PROCEDURES)
+    labels = (signs > 0).astype(int)[:, None]
+
+    def losses(train, val, test):
+        seen = (2 * cells + labels)[np.concatenate([train, val])]
+        counts = 1 + np.bincount(seen.ravel(), minlength=128 * N_PROCEDURES).reshape(-1, 2)
+        return -np.log(counts[cells[test], labels[test]] / counts.sum(1)[cells[test]]).mean(axis=0)
+
+    return losses
+
+
+def stopping(rng):
+    """One logistic regression, which each procedure stops on its own half of the validation set."""
+    x = rng.standard_normal((N_ROWS, 60))
+    aligned = x * np.sign(0.2 * x.sum(axis=1) + rng.logistic(size=N_ROWS))[:, None]
+    watched = rng.random((N_ROWS, N_PROCEDURES)) < 0.5
+
+    def losses(train, val, test):
+        rows, path = aligned[train], [np.zeros(x.shape[1])]
+        for _ in range(25):
+            path.append(path[-1] + expit(-rows @ path[-1]) @ rows / len(rows))
+        by_step = -log_expit(np.array(path[1:]) @ aligned.T)
+        return by_step[:, test].mean(axis=1)[(by_step[:, val] @ watched[val]).argmin(axis=0)]
+
+    return losses
+
+
+@cache
+def overlapping_splits(n_splits):
+    return [split_rows(N_ROWS, index) for index in range(n_splits)]
+
+
+def simulate(draw_table, n_tables, n_splits):
+    """Test losses (tables, splits, procedures). Procedure 0 is the baseline."""
+    rng = np.random.default_rng(0)
+    tables = (draw_table(rng) for _ in range(n_tables))
+    return np.array([[table(*rows) for rows in overlapping_splits(n_splits)] for table in tables])
+
+
+def rates(simulated):
+    """How often any finding is made, the best is called better, and a plain t-test calls it so."""
+    outcomes = []
+    for losses in simulated:
+        judged = judge(losses[:, 1:], losses[:, 0], N_PROCEDURES - 1)
+        best = judged.change.argmin()
+        outcomes.append(
+            (np.isin(judged.finding, ["better", "worse"]).any(), judged.finding[best] == "better")
+        )
+    n_tables, n_splits, _ = simulated.shape
+    gaps = simulated[np.arange(n_tables), :, simulated.mean(axis=1).argmin(axis=1)]
+    gaps = gaps - simulated[:, :, 0]
+    plain_reach = stats.t.isf(0.025, n_splits - 1) * stats.sem(gaps, axis=1)
+    return *np.mean(outcomes, axis=0), np.mean(gaps.mean(axis=1) + plain_reach < 0)
+
+
+@pytest.mark.parametrize("draw_table", [stable, unstable, stopping])
+def test_false_findings_are_as_rare_as_promised(draw_table):
+    n_tables = 200
+    any_finding, _, plain_t_test = rates(simulate(draw_table, n_tables, 5))
+    assert any_finding <= stats.binom.isf(0.01, n_tables, 0.05) / n_tables
+    assert plain_t_test > any_finding
+
+
+def test_a_real_lead_is_found():
+    assert rates(simulate(partial(stable, lead=0.7), 30, 10))[1] > 0.9
+
+
+if __name__ == "__main__":
+    print(
+        "| Procedures | Splits | Any finding | Best called better | The same, by a plain t-test |"
+    )
+    kinds = {"stable": stable, "unstable": unstable, "stopping": stopping}
+    for name, draw in {**kinds, "one leads": partial(stable, lead=0.4)}.items():
+        on_20_splits = simulate(draw, 2000, 20)
+        for count in (2, 5, 20):
+            shares = " | ".join(f"{share:.1%}" for share in rates(on_20_splits[:, :count]))
+            print(f"| {name} | {count} | {shares} |", flush=True)
+        means = on_20_splits.mean(axis=(0, 1))
+        print(f"Procedure 1 against the baseline: {means[1] / means[0] - 1:+.1%}")
