@@ -1,0 +1,210 @@
+"""Servers, networks and caches that misbehave."""
+
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+import pandas as pd
+import pytest
+
+from rtc_bench.data import catalog
+
+FETCH_7 = [sys.executable, "-m", "rtc_bench", "fetch", "--dataset", "openml:7"]
+# Only a test that fails ever waits this long.
+PATIENCE = 120
+
+
+def errors(result):
+    return [line for line in result.stderr.splitlines() if line.startswith("Error")]
+
+
+def n_rows(number):
+    return catalog.find(f"openml:{number}").load(None).shape.n_rows
+
+
+def hang_up(handler):
+    pass
+
+
+def test_a_busy_database_is_asked_again(server, fetch):
+    server.add(7)
+    server.description(7)[:0] = [server.error(107)] * 2
+    result = fetch(7)
+    assert result.exit_code == 0
+    assert result.stderr.count("Trying again, as OpenML gave error 107") == 2
+    assert n_rows(7) == 60
+
+
+@pytest.mark.parametrize(
+    ("reply", "n_tries", "cause"),
+    [
+        (111, 1, "no dataset with the id 7"),
+        (112, 1, "private"),
+        (107, 4, "error 107 (Some words)"),
+        ((503, b"Service unavailable"), 4, "503"),
+        ((502, b"<html><body>Bad gateway</body></html>"), 4, "not OpenML's"),
+        ((200, b"Welcome to the hotel's network"), 4, "not OpenML's"),
+        (hang_up, 4, "the connection failed"),
+    ],
+)
+def test_one_failure_is_one_line_and_stops_no_other(server, fetch, reply, n_tries, cause):
+    server.description(7).append(server.error(reply) if isinstance(reply, int) else reply)
+    server.add(8)
+    result = fetch(7, 8)
+    assert result.exit_code == 1
+    (error,) = errors(result)
+    assert error.startswith("Error: openml:7: ")
+    assert cause in error
+    assert server.requests.count("/api/v1/xml/data/7") == n_tries
+    assert n_rows(8) == 60
+
+
+@pytest.mark.parametrize("says_full_length", [False, True])
+def test_a_file_cut_at_a_line_end_is_never_kept(server, fetch, says_full_length):
+    server.add(7)
+    length = len(server.arff()) if says_full_length else None
+    whole = server.replies["/f/7.arff"]
+    server.replies["/f/7.arff"] = [(200, server.arff(n_rows=30).encode(), length)]
+    assert fetch(7).exit_code == 1
+    assert not catalog.find("openml:7").is_local()
+
+    server.replies["/f/7.arff"] += whole
+    assert fetch(7).exit_code == 0
+    assert n_rows(7) == 60
+
+
+def test_a_malformed_file_is_not_downloaded_again(server, fetch):
+    server.add(7, server.arff() + "1,no-such-category,0")
+    (error,) = errors(fetch(7))
+    assert "cannot be converted" in error
+    assert "no-such-category" in error
+    assert server.requests.count("/f/7.arff") == 1
+
+
+@pytest.mark.parametrize("reply", [(404, b""), (200, b"not Parquet"), (403, b""), "never_answer"])
+def test_arff_stands_in_for_a_broken_parquet_store(server, fetch, limits, reply):
+    server.add(7, parquet=pd.DataFrame({"y": [0]}))
+    if reply == "never_answer":
+        limits(stall=1)
+        reply = server.never_answer
+    server.replies["/store/7.pq"] = [reply]
+    assert fetch(7).exit_code == 0
+    assert "/store/7.pq" in server.requests
+    assert n_rows(7) == 60
+
+
+def test_a_trickle_is_given_up_and_the_next_dataset_fetched(server, fetch, limits):
+    limits(stall=1, progress_every=0.2)
+    server.add(7)
+    server.add(8)
+    server.replies["/f/7.arff"] = [server.never_answer, server.trickle]
+    result = fetch(7, 8)
+    assert result.exit_code == 1
+    assert errors(result) == [
+        "Error: openml:7: the server sent under 30 kB in 1 s. Gave up after 2 tries."
+    ]
+    assert "1 kB so far" in result.stderr
+    assert n_rows(8) == 60
+
+
+def test_a_download_that_keeps_moving_still_has_a_deadline(server, fetch, limits):
+    server.add(7)
+    server.add(8)
+    assert fetch(8).exit_code == 0  # The client has started, so the deadline is spent on the file.
+    limits(stall_bytes=1, deadline=1)
+    server.replies["/f/7.arff"] = [server.trickle]
+    assert errors(fetch(7)) == ["Error: openml:7: not done by the deadline of 1 s."]
+
+
+@pytest.mark.parametrize("accepts", [False, True], ids=["closed port", "silent server"])
+def test_no_network_is_said_once(cli, monkeypatch, limits, accepts):
+    if accepts:
+        limits(stall=0.3, probe=0.3)
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if accepts:
+            port.listen()
+        address = f"http://127.0.0.1:{port.getsockname()[1]}/api/v1/xml"
+        monkeypatch.setenv("RTC_BENCH_OPENML_SERVER", address)
+        result = cli("fetch", "--preset", "paper")
+    assert result.exit_code == 1
+    (error,) = errors(result)
+    assert f"cannot be reached at {address}" in error
+    assert "Datasets not fetched: 169" in error
+    assert result.stderr.count("Fetching") == 1
+
+
+def test_a_server_setting_that_is_no_address_is_bad_input(fetch, monkeypatch):
+    monkeypatch.setenv("RTC_BENCH_OPENML_SERVER", "127.0.0.1/api/v1/xml")
+    result = fetch(7)
+    assert result.exit_code == 2
+    assert "RTC_BENCH_OPENML_SERVER" in result.stderr
+
+
+def test_a_copy_cut_short_is_fetched_again(server, fetch, tmp_path):
+    server.add(7)
+    fetch(7)
+    copy = tmp_path / "cache/openml/7.parquet"
+    whole = copy.read_bytes()
+    copy.write_bytes(whole[: len(whole) // 2])
+    assert fetch(7).exit_code == 0
+    assert copy.read_bytes() == whole
+
+
+def test_a_copy_with_a_changed_byte_is_named(cli, server, fetch, tmp_path):
+    server.add(7)
+    fetch(7)
+    copy = tmp_path / "cache/openml/7.parquet"
+    content = bytearray(copy.read_bytes())
+    content[100] ^= 1
+    copy.write_bytes(content)
+    result = cli("datasets", "--dataset", "openml:7")
+    assert result.exit_code == 2
+    assert f"{copy} is damaged" in result.stderr
+
+
+def test_two_commands_at_once_download_once(server, fetch):
+    server.add(7)
+    (whole,) = server.replies["/f/7.arff"]
+    second = {}
+
+    def answer_once_another_waits(handler):
+        second["process"] = subprocess.Popen(FETCH_7, stderr=subprocess.PIPE, text=True)
+        second["waited"] = any("Waiting" in line for line in second["process"].stderr)
+        handler.answer(*whole)
+
+    server.replies["/f/7.arff"] = [answer_once_another_waits, whole]
+    assert fetch(7).exit_code == 0
+    with second["process"] as process:
+        assert process.wait(PATIENCE) == 0
+    assert second["waited"]
+    assert server.requests.count("/f/7.arff") == 1
+    assert n_rows(7) == 60
+
+
+def test_a_killed_fetch_leaves_nothing_that_the_next_one_trusts(server, fetch, tmp_path):
+    server.add(7)
+    asked, hung_up = threading.Event(), threading.Event()
+
+    def wait_for_hang_up(handler):
+        asked.set()
+        with suppress(ConnectionError):
+            handler.rfile.read()
+        hung_up.set()
+
+    server.replies["/f/7.arff"].insert(0, wait_for_hang_up)
+    with subprocess.Popen(FETCH_7, stderr=subprocess.DEVNULL) as process:
+        was_asked = asked.wait(PATIENCE)
+        process.kill()
+    assert was_asked
+    assert hung_up.wait(PATIENCE), "the client outlived the command"
+    # What the client would take for the whole file, had the kill come while it was writing.
+    (description,) = tmp_path.glob("cache/**/description.xml")
+    description.with_name("dataset.arff").write_text(server.arff(n_rows=30))
+
+    assert fetch(7).exit_code == 0
+    assert n_rows(7) == 60
+    left = {path.name for path in (tmp_path / "cache/openml").iterdir()}
+    assert left - {"7.lock"} == {"7.parquet"}
