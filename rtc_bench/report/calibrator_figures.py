@@ -1,11 +1,13 @@
 """Time to fit against test loss, a point for each calibrator: the paper's figures 4 and D.1."""
 
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
 from seaborn import color_palette
 
 from rtc_bench.calibrators.summary import summarise
@@ -61,10 +63,16 @@ def calibrator_figures(
     protocol = labels.protocol_note(rows)
 
     figure = _draw(summary.drop(index=list(_SMOOTHED), errors="ignore"), ["logloss"])
+    figure.axes[0].set_xlim(left=0)
     title = "Temperature scaling: time to fit against test loss"
     yield "temperature-scaling", style.annotate(figure, title, f"{source} {protocol}")
 
     figure = _draw(summary, ["normalised_logloss", "normalised_brier"])
+    # On a linear axis of half the width, the faster methods would hide one another.
+    for axes in figure.axes:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda time, _: f"{time:g}"))
+        axes.xaxis.set_minor_formatter(NullFormatter())
     title = "Calibrators: time to fit against normalised test loss"
     terms = "Losses are divided by those of the class frequencies. LS is Laplace smoothing."
     yield "all-calibrators", style.annotate(figure, title, f"{source} {terms} {protocol}")
@@ -91,6 +99,7 @@ def _draw_panel(axes: Axes, summary: pd.DataFrame, loss: str) -> None:
     for method, row in points.iterrows():
         marker, colour = _POINTS[method]
         milliseconds = row["ms_per_1000_rows"]
+        decimals = max(0, 1 - math.floor(math.log10(milliseconds)))  # Two significant digits.
         axes.plot(
             milliseconds,
             row[loss],
@@ -102,12 +111,11 @@ def _draw_panel(axes: Axes, summary: pd.DataFrame, loss: str) -> None:
             # The fastest points lie on the y axis, which would cut them in half.
             clip_on=False,
             zorder=4,
-            label=f"{labels.METHODS[method]} ({float(f'{milliseconds:.2g}'):g})",
+            label=f"{labels.METHODS[method]} ({milliseconds:.{decimals}f})",
         )
     for method, (label, colour) in _LINES.items():
         level = summary.loc[method, loss]
         axes.axhline(level, color=colour, linestyle="--", linewidth=0.9, label=label)
-    axes.set_xlim(0, 1.08 * points["ms_per_1000_rows"].max())
-    axes.margins(y=0.1)
+    axes.margins(0.08)
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.set(xlabel="Time to fit (ms per 1,000 rows)", ylabel=_LOSS_AXES[loss])

@@ -44,4 +44,4 @@ def protocol_note(rows: pd.DataFrame) -> str:
             f"{METHODS.get(method, method)} gave NaN in {counted(count, 'fit')}, "
             "scored as uncalibrated."
         )
-    return " ".join([*notes, "*Our version of the recipe, not its authors' code."])
+    return " ".join([*notes, "A * marks our version of a recipe, not its authors' code."])
