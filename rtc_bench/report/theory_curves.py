@@ -47,5 +47,5 @@ def draw_bands(table: pd.DataFrame) -> Figure:
         axes.xaxis.set_minor_formatter(NullFormatter())
     fits = Patch(color="0.5", alpha=_BAND_OPACITY, linewidth=0), Line2D([], [], color="0.5")
     limit_line = Line2D([], [], color="0.1", linewidth=0.9, linestyle="--")
-    all_axes[0].legend([limit_line, fits], ["Limit", "Real fits"], loc="upper center")
+    all_axes[0].legend([limit_line, fits], ["Limit", "Real fits"], loc="upper left")
     return figure

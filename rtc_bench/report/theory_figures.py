@@ -38,7 +38,7 @@ def _curves(rows: pd.DataFrame, variant: str, source: str) -> Figure:
     caption = (
         f"{source} Spectrum Beta({first['alpha']:g}, {first['beta']:g}), r = {first['ratio']:g}, "
         f"Bayes error {first['bayes_error']:g}. Bands are 95% confidence intervals of the mean "
-        f"over {counted(fits['seed'].nunique(), 'seed')}, with n = {first['n_rows']:,}. "
+        f"over {counted(fits['seed'].nunique(), 'seed')}, with n = {first['n_rows']:,.0f}. "
         "Dots mark the limit's minima on this grid of λ."
     )
     if n_failed := (~rows["converged"]).sum():
