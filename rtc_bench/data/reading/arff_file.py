@@ -1,7 +1,7 @@
 """Weka's ARFF, dense or sparse."""
 
 import re
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any
 
 import arff
@@ -25,14 +25,17 @@ def read_arff(file: TextFile, target: str | None) -> Grid:
             header.append(_readable(line))
             if line.strip().lower().startswith("@data"):
                 break
+        numbers = count(1)
         try:
-            content = arff.load(chain(header, lines), return_type=arff.DENSE_GEN)
+            counted = (line for line, _ in zip(chain(header, lines), numbers, strict=False))
+            content = arff.load(counted, return_type=arff.DENSE_GEN)
             kinds = [kind for _, kind in content["attributes"]]
             notes: list[str] = []
             names = unique_names((name for name, _ in content["attributes"]), target, notes)
             file.count_lines(len(names), len(header))
             columns = _read_plain(file, len(header), names, kinds) or _collect(content, kinds)
         except arff.ArffException as error:
+            error.line = next(numbers) - 1  # liac-arff leaves it unset for rows of data.
             raise InputError(f"it is not valid ARFF: {_message(error)}") from error
     nominal = frozenset(n for n, kind in zip(names, kinds, strict=True) if isinstance(kind, list))
     return Grid(dict(zip(names, columns, strict=True)), notes=notes, nominal=nominal)

@@ -43,9 +43,8 @@ def read_categories(cells: pa.Array, literal: bool = False) -> Categories:
     names = [text and _composed(text) for text in spelled]
 
     value_of: dict[str, float] = {}
-    if any(map(_is_number, names)) and all(
-        n in (None, *MISSING_NUMBER) or _is_number(n) for n in names
-    ):
+    gaps = {None, *(MISSING if literal else MISSING_NUMBER)}
+    if all(name in gaps or _is_number(name) for name in names) and any(map(_is_number, names)):
         names = [_number_name(name) if _is_number(name) else None for name in names]
         value_of = {name: float(name.replace(",", ".")) for name in names if name}
     elif all(name is None or name.lower() in ("true", "false") for name in names):

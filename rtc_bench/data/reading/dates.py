@@ -14,6 +14,7 @@ from rtc_bench.data.reading.text import (
     quoted,
     sample,
     trimmed,
+    value_sample,
 )
 from rtc_bench.errors import InputError
 
@@ -40,7 +41,7 @@ def date_share(cells: pa.Array) -> float:
     """About what share of the filled cells are written like dates."""
     if not is_text(cells):
         return float(pa.types.is_timestamp(cells.type))
-    text = _uniform(trimmed(sample(cells), MISSING_NUMBER).drop_null())
+    text = _uniform(value_sample(cells))
     like_dates = matches(text, _DATE_OR_TIME) & ~matches(text, _LOOKALIKES)
     return float(like_dates.mean()) if len(text) else 0.0
 

@@ -18,6 +18,7 @@ from rtc_bench.errors import InputError
 
 _SEPARATORS = "\t;,| "
 _BATCH_CELLS = 200_000
+_MAX_REMARKS = 100
 BLOCK_BYTES = 2**23
 
 
@@ -33,7 +34,8 @@ def read_delimited(file: TextFile, lines: Sequence[str], target: str | None) -> 
     n_lines = file.count_lines(len(names), header + 1)
     columns = None
     spaced_quotes = re.search(f'(^|{re.escape(separator)}) +"', "".join(lines), re.MULTILINE)
-    if separator != " " and not spaced_quotes:
+    line_breaks = any("\n" in "".join(row) for row in head)
+    if separator != " " and not spaced_quotes and not line_breaks:
         columns = _read_regular(file, separator, header + 1, names, n_lines)
     if columns is None:
         n_needed = max(index for index, name in enumerate(given, start=1) if name.strip())
@@ -108,7 +110,15 @@ def _has_letter(cell: str) -> bool:
 def _read_regular(
     file: TextFile, separator: str, n_above: int, names: list[str], n_lines: int
 ) -> list[pa.ChunkedArray] | None:
-    """None unless each line is one full row. Arrow would let an open quote swallow rows."""
+    """None unless each line is a full row or a remark. An open quote would swallow rows here."""
+    remarks: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        if row.actual_columns > 1 or len(remarks) == _MAX_REMARKS:
+            return "error"
+        remarks[row.number - n_above - 1] = row.text
+        return "skip"
+
     try:
         with open_bytes(file.path) as stream:
             table = pyarrow.csv.read_csv(
@@ -120,7 +130,9 @@ def _read_regular(
                     column_names=names,
                     encoding=file.encoding,
                 ),
-                pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside
+                ),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()),
                     null_values=[""],
@@ -130,7 +142,16 @@ def _read_regular(
             )
     except pa.ArrowInvalid:
         return None
-    return table.columns if table.num_rows == n_lines else None
+    if table.num_rows + len(remarks) != n_lines:
+        return None
+    for index, text in remarks.items():
+        row = pa.Table.from_pylist([{names[0]: _unquoted(text)}], table.schema)
+        table = pa.concat_tables([table.slice(0, index), row, table.slice(index)])
+    return table.columns
+
+
+def _unquoted(field: str) -> str:
+    return field[1:-1] if re.fullmatch('".*"', field) else field
 
 
 def _read_irregular(

@@ -48,7 +48,7 @@ class FeatureReader:
     def infer(self, name: str) -> Feature:
         cells = self._grid.cells(name)
         if name in self._grid.nominal:
-            return self._unless_useless(name, read_categories(cells))
+            return self._text(name, cells)
         share = self._numbers.share(cells)
         if share >= 0.8:
             parsed = self._numbers.read(name, cells)
@@ -63,7 +63,7 @@ class FeatureReader:
                 f"{quoted(name)} mixes numbers and text, and was read as text. "
                 "--numerical reads the numbers and takes the rest as missing."
             )
-        return self._unless_useless(name, read_categories(cells))
+        return self._text(name, cells)
 
     def as_numbers(self, name: str) -> Feature:
         cells = self._grid.cells(name)
@@ -84,11 +84,11 @@ class FeatureReader:
         self._grid.notes.append(f"Dropped {quoted(name)}: {reason}.{remedy}")
         return dropped(name, reason)
 
-    def _unless_useless(self, name: str, categories: Categories) -> Feature:
-        if is_free_text(categories):
-            reason = f"an identifier or free text, with {len(categories.names):,} different values"
+    def _text(self, name: str, cells: pa.Array) -> Feature:
+        if is_free_text(cells):
+            reason = "an identifier or free text, as its values hardly repeat"
             return self._drop(name, reason, "--categorical")
-        return self._categorical(name, categories)
+        return self._categorical(name, read_categories(cells))
 
     def _categorical(self, name: str, categories: Categories) -> Feature:
         if not categories.names:

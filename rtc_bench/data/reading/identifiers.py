@@ -3,8 +3,9 @@
 import re
 
 import numpy as np
+import pyarrow as pa
 
-from rtc_bench.data.reading.categories import Categories
+from rtc_bench.data.reading.text import MISSING, trimmed
 
 # In fewer rows, values are often all different by chance.
 _MIN_ROWS = 20
@@ -19,8 +20,8 @@ def is_row_number(name: str, values: np.ndarray) -> bool:
     return bool((values == np.rint(values)).all()) and len(np.unique(values)) == len(values)
 
 
-def is_free_text(categories: Categories) -> bool:
+def is_free_text(cells: pa.Array) -> bool:
     """Most cells have a value of their own, and no value is common."""
-    counts = categories.counts()
+    counts = trimmed(cells, MISSING).drop_null().value_counts().field("counts").to_numpy()
     many = len(counts) > max(counts.sum() / 2, _MIN_ROWS / 2)
     return bool(many and counts.max() <= max(2, counts.sum() / 20))

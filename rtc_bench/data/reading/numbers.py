@@ -17,6 +17,7 @@ from rtc_bench.data.reading.text import (
     quoted,
     sample,
     trimmed,
+    value_sample,
 )
 from rtc_bench.errors import InputError
 
@@ -53,9 +54,7 @@ class NumberReader:
         """About what share of the filled cells are numbers."""
         if not is_text(cells):
             return float(not pa.types.is_timestamp(cells.type))
-        text = trimmed(sample(cells), MISSING_NUMBER).drop_null()
-        if not len(text):
-            text = sample(trimmed(cells, MISSING_NUMBER))
+        text = value_sample(cells)
         if not len(text):
             return 0.0
         if _cast(text) is not None:
@@ -72,6 +71,8 @@ class NumberReader:
         text = trimmed(cells, MISSING_NUMBER)
         if (values := _plain(text)) is not None:
             return Parsed(values, none_unread)
+        if (values := _plain_but_for_commas(text)) is not None:
+            return Parsed(values, none_unread, "decimal comma")
 
         text, percent = _bare(text)
         mark = self._mark(name, text)
@@ -135,6 +136,15 @@ def _plain(text: pa.Array) -> np.ndarray | None:
     if not as_mask(pc.match_substring(few, ".")).any():
         few = text.filter(pc.match_substring(text, "."))
     return values if not len(few) or _votes(few) else None
+
+
+def _plain_but_for_commas(text: pa.Array) -> np.ndarray | None:
+    few = sample(text)
+    if list(_votes(few)) != [","] or _cast(pc.replace_substring(few, ",", ".")) is None:
+        return None
+    if b"." in text.buffers()[2].to_pybytes():
+        return None
+    return _cast(pc.replace_substring(text, ",", "."))
 
 
 def _votes(text: pa.Array) -> dict[str, int]:

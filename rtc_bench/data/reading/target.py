@@ -7,7 +7,7 @@ import numpy as np
 from rtc_bench.data.reading.categories import Categories, read_categories
 from rtc_bench.data.reading.grid import Grid
 from rtc_bench.data.reading.numbers import NumberReader
-from rtc_bench.data.reading.text import counted, listed, quoted
+from rtc_bench.data.reading.text import counted, listed, quoted, trimmed
 from rtc_bench.data.splits import MIN_ROWS
 from rtc_bench.errors import InputError
 
@@ -23,9 +23,11 @@ def read_target(grid: Grid, name: str, declared: bool) -> Categories:
     if not labels.names:
         raise InputError(f"the target {quoted(name)} is empty in every row.")
     if len(unlabelled := np.flatnonzero(labels.codes == 0)):
+        words = set(trimmed(grid.cells(name, unlabelled)).unique().drop_null().to_pylist())
+        as_missing = f" {listed(sorted(words))} counted as no label." if words else ""
         grid.notes.append(
             f"Dropped {counted(len(unlabelled), 'row')} without a label, "
-            f"such as {grid.cite(name, unlabelled[0])}."
+            f"starting with row {grid.row_number(unlabelled[0])}.{as_missing}"
         )
         grid.drop_rows(unlabelled)
         labels = labels.take(np.flatnonzero(labels.codes))

@@ -64,6 +64,13 @@ def sample(cells: pa.Array) -> pa.Array:
     return cells.take(filled[:: max(1, len(filled) // _SAMPLE_SIZE)])
 
 
+def value_sample(cells: pa.Array) -> pa.Array:
+    """A few trimmed cells that are not markers of a missing number, however rare those are."""
+    few = sample(cells)
+    values = trimmed(few, MISSING_NUMBER).drop_null()
+    return values if len(values) >= len(few) / 4 else sample(trimmed(cells, MISSING_NUMBER))
+
+
 def matches(text: pa.Array, pattern: str) -> np.ndarray:
     return as_mask(pc.match_substring_regex(text, f"^(?:{pattern})$"))
 

@@ -23,7 +23,9 @@ _BYTE_ORDER_MARKS = {
     (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
     (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
 }
-_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "cp950"]
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb2312", "euc_kr", "cp950"]
+# Almost any bytes are valid in these extensions, so it is their cores that are detected.
+_EXTENSIONS = {"gb2312": "gb18030", "euc_kr": "cp949"}
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ def legacy_file(path: Path, notes: list[str]) -> TextFile:
         from charset_normalizer import from_bytes
 
         best = from_bytes(evidence, cp_isolation=_OTHER_SCRIPTS).best()
-        encoding = best.encoding if best else encoding
+        encoding = _EXTENSIONS.get(best.encoding, best.encoding) if best else encoding
     notes.append(f"The text is not UTF-8, and was read as {encoding}.")
     return TextFile(path, encoding)
 

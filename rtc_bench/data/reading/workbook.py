@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from rtc_bench.data.reading.grid import Grid, unique_names
 from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, rows_naming
 from rtc_bench.data.reading.limits import check_size
-from rtc_bench.data.reading.text import listed, quoted
+from rtc_bench.data.reading.text import is_text, listed, quoted
 from rtc_bench.errors import InputError
+
+_BATCH_ROWS = 2000
 
 
 def read_workbook(path: Path, target: str | None) -> Grid:
@@ -36,20 +39,33 @@ def read_workbook(path: Path, target: str | None) -> Grid:
     head = _head(sheet)
     header = find_header(head, target, notes)
     names = unique_names(head[header], target, notes)
-    body = sheet.to_python(skip_empty_area=False)[header + 1 :]
-    columns = {name: _column([row[index] for row in body]) for index, name in enumerate(names)}
-    return Grid(columns, header + 2, notes)
+    body = islice(sheet.iter_rows(), header + 1, None)
+    chunks: list[list[pa.Array]] = [[] for _ in names]
+    while rows := list(islice(body, _BATCH_ROWS)):
+        for column, cells in zip(chunks, zip(*rows, strict=True), strict=True):
+            column.append(_array(cells))
+    return Grid(dict(zip(names, map(_column, chunks), strict=True)), header + 2, notes)
 
 
 def _head(sheet: CalamineSheet) -> Rows:
-    rows = sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS)
-    return [[_as_text(cell) for cell in row] for row in rows]
+    return [[_as_text(cell) for cell in row] for row in islice(sheet.iter_rows(), HEAD_ROWS)]
 
 
-def _column(cells: Sequence[Any]) -> pa.ChunkedArray:
+def _array(cells: Sequence[Any]) -> pa.Array:
     if all(type(cell) in (float, int) or cell == "" for cell in cells):
-        return pa.chunked_array([[None if cell == "" else float(cell) for cell in cells]], "double")
-    return pa.chunked_array([[_as_text(cell) for cell in cells]], pa.string())
+        return pa.array([None if cell == "" else float(cell) for cell in cells], pa.float64())
+    return _text_array(cells)
+
+
+def _text_array(cells: Sequence[Any]) -> pa.Array:
+    return pa.array([None if cell is None else _as_text(cell) for cell in cells], pa.string())
+
+
+def _column(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
+    """Numbers if all its cells are, and otherwise text."""
+    if not any(map(is_text, chunks)):
+        return pa.chunked_array(chunks, pa.float64())
+    return pa.chunked_array([c if is_text(c) else _text_array(c.to_pylist()) for c in chunks])
 
 
 def _as_text(cell: Any) -> str:
