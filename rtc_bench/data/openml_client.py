@@ -76,7 +76,8 @@ def _explain(error: Exception, openml_id: int) -> tuple[str, str]:
 
 def _root_cause(error: BaseException) -> BaseException:
     cause = error.__cause__ or error.__context__
-    return _root_cause(cause) if cause else error
+    # The client makes its request while it handles the miss in its cache, which is no cause.
+    return error if cause is None or isinstance(cause, FileNotFoundError) else _root_cause(cause)
 
 
 def _first_line(message: object) -> str:

@@ -23,6 +23,8 @@ from rtc_bench.errors import InputError
 
 _SERVER_VARIABLE = "RTC_BENCH_OPENML_SERVER"
 _DEFAULT_SERVER = "https://www.openml.org/api/v1/xml"
+# The client falls silent while it decodes a file and checks its sum. This is a slow machine.
+_CHECKED_BYTES_PER_SECOND = 2e6
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,8 @@ def _download_with_retries(openml_id: int, server: str, scratch: Path, say: Say)
         "scratch": str(scratch),
         "output": str(output),
     }
-    deadline = time.monotonic() + LIMITS.deadline
+    started = time.monotonic()
+    deadline = started + LIMITS.deadline
     n_tries = n_stalls = 0
     while True:
         # Parquet is quicker, but it comes from another host, which may be what failed.
@@ -118,7 +121,9 @@ def _download_with_retries(openml_id: int, server: str, scratch: Path, say: Say)
             raise FetchError(f"{reason}.")
         n_tries, n_stalls = n_tries + 1, n_stalls + (kind == "stalled")
         give_up = n_tries > len(LIMITS.pauses) or n_stalls >= LIMITS.max_stalls
-        if (kind == "stalled" or (kind == "disconnected" and give_up)) and not _answers(server):
+        # Quick failures get all their tries. Slow ones would hide a missing network for minutes.
+        waited = give_up or kind == "stalled" or time.monotonic() > started + LIMITS.probe
+        if kind != "failed" and waited and not _answers(server):
             raise OfflineError(
                 f"OpenML cannot be reached at {server}: {reason}. Check the network, "
                 "or use the bundled data (--preset standard)."
@@ -151,7 +156,8 @@ def _watch(client: ClientProcess, deadline: float, say: Say) -> _Outcome:
         if event in ("started", "received"):
             n_bytes += detail or 0
             if n_bytes >= n_wanted:
-                stall_at, n_wanted = now + LIMITS.stall, n_bytes + LIMITS.stall_bytes
+                stall_at = now + LIMITS.stall + n_bytes / _CHECKED_BYTES_PER_SECOND
+                n_wanted = n_bytes + LIMITS.stall_bytes
         elif event == "downloaded":
             say(f"  Downloaded {_size(n_bytes)}.")
             stall_at = say_at = deadline = math.inf

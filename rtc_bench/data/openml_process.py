@@ -40,7 +40,7 @@ class ClientProcess:
         except IndexError:
             return cls()
         process._expiry.cancel()
-        return process
+        return process if process._process.poll() is None else cls()
 
     def send(self, **request: object) -> None:
         with suppress(OSError):  # If it has died, its next event says so.

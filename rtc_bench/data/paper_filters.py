@@ -7,6 +7,7 @@ import pandas as pd
 
 from rtc_bench.data.dataset import ExcludedError, sample_rows
 from rtc_bench.data.table import Table, code_table, is_numerical
+from rtc_bench.errors import InputError
 
 MIN_ROWS = 1_000
 MAX_ROWS = 100_000
@@ -29,7 +30,10 @@ def code_filtered(
         if may_exclude:
             raise ExcludedError(" ".join([f"{name} is left out: it has {reason}.", *notes]))
         notes.append(f"It has {reason}.")
-    table = code_table(name, frame, target, max_rows)
+    try:
+        table = code_table(name, frame, target, max_rows)
+    except InputError as error:  # The dropped rows may be the cause.
+        raise InputError(" ".join([str(error), *notes])) from None
     return replace(table, notes=(*notes, *table.notes))
 
 

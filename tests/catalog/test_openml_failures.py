@@ -46,7 +46,7 @@ def test_a_busy_database_is_asked_again(server, fetch):
         ((503, b"Service unavailable"), 4, "503"),
         ((502, b"<html><body>Bad gateway</body></html>"), 4, "not OpenML's"),
         ((200, b"Welcome to the hotel's network"), 4, "not OpenML's"),
-        (hang_up, 4, "the connection failed"),
+        (hang_up, 4, "closed connection without response"),
     ],
 )
 def test_one_failure_is_one_line_and_stops_no_other(server, fetch, reply, n_tries, cause):
@@ -87,7 +87,7 @@ def test_a_malformed_file_is_not_downloaded_again(server, fetch):
 def test_arff_stands_in_for_a_broken_parquet_store(server, fetch, limits, reply):
     server.add(7, parquet=pd.DataFrame({"y": [0]}))
     if reply == "never_answer":
-        limits(stall=1)
+        limits(stall=2)
         reply = server.never_answer
     server.replies["/store/7.pq"] = [reply]
     assert fetch(7).exit_code == 0
@@ -96,14 +96,14 @@ def test_arff_stands_in_for_a_broken_parquet_store(server, fetch, limits, reply)
 
 
 def test_a_trickle_is_given_up_and_the_next_dataset_fetched(server, fetch, limits):
-    limits(stall=1, progress_every=0.2)
+    limits(stall=2, progress_every=0.2)
     server.add(7)
     server.add(8)
     server.replies["/f/7.arff"] = [server.never_answer, server.trickle]
     result = fetch(7, 8)
     assert result.exit_code == 1
     assert errors(result) == [
-        "Error: openml:7: the server sent under 30 kB in 1 s. Gave up after 2 tries."
+        "Error: openml:7: the server sent under 30 kB in 2 s. Gave up after 2 tries."
     ]
     assert "1 kB so far" in result.stderr
     assert n_rows(8) == 60
@@ -132,6 +132,7 @@ def test_no_network_is_said_once(cli, monkeypatch, limits, accepts):
     assert result.exit_code == 1
     (error,) = errors(result)
     assert f"cannot be reached at {address}" in error
+    assert ("sent under" if accepts else "refused") in error
     assert "Datasets not fetched: 169" in error
     assert result.stderr.count("Fetching") == 1
 

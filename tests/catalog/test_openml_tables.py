@@ -1,11 +1,13 @@
 """What becomes of a download: its types, its target, and the paper's filters."""
 
+import arff
 import numpy as np
 import pandas as pd
 import pytest
 
-from rtc_bench.data import catalog
+from rtc_bench.data import catalog, openml_formats
 from rtc_bench.data.dataset import ColumnChoices, ExcludedError
+from rtc_bench.data.table import code_table
 
 # In the catalog: 1,372 rows, 4 features, 2 classes, and the target `Class`.
 BANKNOTES = 1462
@@ -54,7 +56,7 @@ def test_sparse_arff_omits_zeros_and_first_categories(server, fetch):
 
 
 def test_parquet_and_arff_give_the_same_table(server, fetch):
-    arff = (
+    text = (
         "@relation t|@attribute flag {TRUE,FALSE}|@attribute small integer|@attribute void real|"
         "@attribute order {z,é,a}|@attribute digit {10,9}|@attribute text string|"
         "@attribute day date 'yyyy-MM-dd'|@attribute y {true,false}|@data|"
@@ -74,7 +76,7 @@ def test_parquet_and_arff_give_the_same_table(server, fetch):
             "y": [True, False, False] * 4,
         }
     )
-    server.add(7, arff)
+    server.add(7, text)
     server.add(8, parquet=frame)
     assert fetch(7, 8).exit_code == 0
     assert "/f/8.arff" not in server.requests
@@ -87,6 +89,20 @@ def test_parquet_and_arff_give_the_same_table(server, fetch):
         assert table.features.categorical[:3].tolist() == expected
         assert (table.class_names, table.labels[:3].tolist()) == (("false", "true"), [1, 0, 0])
         assert "Dropped the columns with no values: void." in table.notes
+
+
+def test_a_real_table_survives_arff_read_in_parts(tmp_path, monkeypatch):
+    bundled = catalog.find("credit-g")
+    frame = pd.read_parquet(catalog.BUNDLED_FOLDER / bundled.file)
+    attributes = [
+        (name, list(column.unique()) if column.dtype == "category" else "NUMERIC")
+        for name, column in frame.items()
+    ]
+    path = tmp_path / "table.arff"
+    path.write_text(arff.dumps({"relation": "t", "attributes": attributes, "data": frame.values}))
+    monkeypatch.setattr(openml_formats, "_CELLS_AT_ONCE", 5000)
+    table = code_table("t", openml_formats.read_arff(path), "target")
+    assert table.fingerprint() == bundled.load(None).fingerprint()
 
 
 @pytest.mark.parametrize("ignored", ["x,c", ["x", "c"], '"x", "c"'])
