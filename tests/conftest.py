@@ -1,9 +1,13 @@
+import os
 from concurrent.futures import Future
 
 import pytest
 from typer.testing import CliRunner
 
 from rtc_bench.cli.app import app
+
+# On arrays this small, threads only wait for each other, and badly so on a busy machine.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 class InlineWorker:

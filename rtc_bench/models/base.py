@@ -2,8 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
@@ -37,6 +39,8 @@ class Model(ABC):
     # Which of several equally good steps a criterion keeps.
     ties: ClassVar[Literal["first", "last"]] = "first"
     uses_gpu: ClassVar[bool] = False
+    # Roughly how many times faster a step is on a GPU than on one core.
+    gpu_speedup: ClassVar[float] = 10.0
 
     @abstractmethod
     def __init__(self, problem: Problem[Any], training: Training) -> None: ...
@@ -74,4 +78,6 @@ def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
 def choose(
     rng: np.random.Generator, options: Sequence[Option], odds: Sequence[float] | None = None
 ) -> Option:
-    return options[rng.choice(len(options), p=odds)]
+    """Several times faster than `rng.choice`, which shows when planning 90,000 runs."""
+    bounds = list(accumulate(odds or [1] * len(options)))
+    return options[bisect(bounds[:-1], rng.random() * bounds[-1])]

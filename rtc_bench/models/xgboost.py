@@ -88,9 +88,15 @@ class XGBoost(Model):
         return bytes(self._booster.save_raw())
 
     def load_state(self, state: bytes) -> None:
-        self._booster.load_model(bytearray(state))
-        self._booster.set_param(self._parameters)
-        self._n_rounds = self._booster.num_boosted_rounds()
+        if min(self._parameters["colsample_bytree"], self._parameters["colsample_bylevel"]) == 1:
+            self._booster.load_model(bytearray(state))
+            self._booster.set_param(self._parameters)
+            self._n_rounds = self._booster.num_boosted_rounds()
+            return
+        # XGBoost cannot save its column sampler's generator; only the same rounds bring it back.
+        saved = type(self._booster)(model_file=bytearray(state))
+        while self._n_rounds < saved.num_boosted_rounds():
+            self.step()
 
 
 def _objective(problem: Problem[Features]) -> Hyperparameters:

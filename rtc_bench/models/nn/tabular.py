@@ -68,7 +68,10 @@ class TabularNetwork(Model):
         self.hyperparameters = training.hyperparameters
         self._device = torch.device(training.device)
         self._generator = torch.Generator().manual_seed(training.seed)
-        self._dropout_generator = torch.Generator(self._device).manual_seed(training.seed + 1)
+        if self._device.type == "cuda":
+            torch.cuda.set_device(self._device)  # CUDA graphs record on the current device.
+        self._dropout_generator = torch.Generator("cuda" if self._device.type == "cuda" else "cpu")
+        self._dropout_generator.manual_seed(training.seed + 1)
 
         encoded = self.encode(problem)
         self.network = self.build(problem, encoded["train"], self._generator).to(self._device)
@@ -94,12 +97,15 @@ class TabularNetwork(Model):
                 self._graphed_update(rows, rate)
         self._n_done += self._n_batches
 
-    @torch.no_grad()
     def logits(self, part: Part) -> np.ndarray:
+        return self.device_logits(part).cpu().numpy()
+
+    @torch.no_grad()
+    def device_logits(self, part: Part) -> Tensor:
         size = _CPU_CHUNK if self._device.type == "cpu" else _GPU_CHUNK
         chunks = zip(*(tensor.split(size) for tensor in self._inputs[part]), strict=True)
         with _denormals_flushed():
-            return torch.cat([self.network(*chunk, dropout=None) for chunk in chunks]).cpu().numpy()
+            return torch.cat([self.network(*chunk, dropout=None) for chunk in chunks])
 
     def state(self) -> bytes:
         return to_bytes(

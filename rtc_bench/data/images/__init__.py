@@ -1,0 +1,1 @@
+"""Image datasets: the standard ones, the bundled subset and users' own."""

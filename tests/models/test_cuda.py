@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+import torch
+import toy
+
+from rtc_bench.models import registered
+from rtc_bench.models.base import Training
+from rtc_bench.models.nn import graphs
+from rtc_bench.models.nn.augment import DeviceImages, draw_epoch
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+def trained(name, device, n_steps, **changes):
+    model = registered()[name]
+    data = toy.images(n_train=450) if model.suite == "vision" else toy.table(n_rows=900)
+    trainee = model(data.split(0).problem, Training({**model.defaults, **changes}, 6, 0, device))
+    for _ in range(n_steps):
+        trainee.step()
+    return trainee
+
+
+def test_augmentation_equals_the_cpus():
+    pictures = toy.images().split(0).problem.train
+    draws = draw_epoch(len(pictures.pixels), torch.Generator().manual_seed(0))
+    on_cpu, on_gpu = (
+        DeviceImages(pictures, torch.device(device)).augmented(draws.to(device)).cpu()
+        for device in ("cpu", "cuda")
+    )
+    torch.testing.assert_close(on_gpu, on_cpu)
+
+
+@pytest.mark.parametrize(
+    ("name", "n_steps", "changes"),
+    [("mlp", 4, {}), ("realmlp", 4, {"dropout": 0.0}), ("narrow-resnet", 1, {})],
+)
+def test_float32_training_follows_the_cpus(name, n_steps, changes):
+    on_cpu, on_gpu = (trained(name, device, n_steps, **changes) for device in ("cpu", "cuda:0"))
+    np.testing.assert_allclose(on_gpu.logits("test"), on_cpu.logits("test"), atol=0.02, rtol=0.02)
+
+
+@pytest.mark.parametrize("name", ["realmlp", "narrow-wrn"])
+def test_a_replayed_graph_equals_eager_training_with_dropout_and_schedules(name, monkeypatch):
+    replayed = trained(name, "cuda:0", 6).logits("test")
+    monkeypatch.setattr(graphs, "_EAGER_CALLS", 10**9)
+    np.testing.assert_array_equal(trained(name, "cuda:0", 6).logits("test"), replayed)
+
+
+def test_a_compiled_mixed_precision_run_resumes_exactly():
+    unbroken, first, resumed = (
+        trained("resnet18", "cuda:0", n_steps, precision="bfloat16") for n_steps in (6, 2, 0)
+    )
+    resumed.load_state(first.state())
+    for _ in range(4):
+        resumed.step()
+    np.testing.assert_array_equal(resumed.logits("test"), unbroken.logits("test"))
