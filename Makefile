@@ -19,4 +19,7 @@ test: install
 
 reproduce: install
 	$(BIN)/rtc-bench run --suite tabular --preset $(PRESET)
+	$(BIN)/rtc-bench run --suite vision --preset $(PRESET)
+	$(BIN)/rtc-bench calibrators --preset $(PRESET)
+	$(BIN)/rtc-bench theory --preset $(PRESET)
 	$(BIN)/rtc-bench plot

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 MAX_NAME_LENGTH = 80
+TEMPORARY_FILES = ".rtc-*.tmp"
 
 
 def safe_name(text: str) -> str:
@@ -22,7 +23,7 @@ def safe_name(text: str) -> str:
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Open a temporary file that takes the name `path` once the block has ended without error."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    temporary = path.with_name(TEMPORARY_FILES.replace("*", uuid.uuid4().hex))
     try:
         with temporary.open("wb") as file:
             yield file

@@ -74,11 +74,13 @@ def percent_change(value: np.ndarray, baseline: np.ndarray) -> np.ndarray:
     return np.where(np.abs(change) < 1e-10, 0, change)
 
 
-def verdict(scores: pd.DataFrame, *, by_split: bool = False) -> pd.DataFrame:
-    """For each setting and model: how TS-Ref.+TS fares against Logloss+TS in test logloss."""
+def verdict(
+    scores: pd.DataFrame, procedure: Procedure = REFINE_THEN_CALIBRATE, *, by_split: bool = False
+) -> pd.DataFrame:
+    """For each setting and model: how the procedure fares against Logloss+TS in test logloss."""
     rows = []
     for (setting, model), group in scores.groupby(["setting", "model"], sort=False):
-        change = compare(group, [REFINE_THEN_CALIBRATE], by_split=by_split).table["change"]
+        change = compare(group, [procedure], by_split=by_split).table["change"]
         rows.append(
             {
                 "model": model,

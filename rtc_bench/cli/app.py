@@ -1,5 +1,6 @@
 """The command's entry point: its subcommands, and how errors become exit statuses."""
 
+import errno
 import signal
 from typing import Annotated, Any
 
@@ -7,7 +8,18 @@ import typer
 from typer.core import TyperGroup
 
 import rtc_bench
-from rtc_bench.cli import datasets, fetch, plot, run
+from rtc_bench.cli import (
+    calibrate,
+    calibrators,
+    datasets,
+    fetch,
+    merge,
+    plot,
+    replay,
+    run,
+    status,
+    theory,
+)
 from rtc_bench.cli.console import Status, say
 from rtc_bench.cli.options import DEBUG, Debug
 from rtc_bench.errors import InputError
@@ -19,7 +31,7 @@ class _Commands(TyperGroup):
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
-            say("Interrupted. What had finished is kept, and the same command does the rest.")
+            say("Interrupted. What had been stored is kept; repeat the command to finish.")
             raise typer.Exit(Status.INTERRUPTED) from None
         except BrokenPipeError:
             raise
@@ -29,6 +41,8 @@ class _Commands(TyperGroup):
 
                 traceback.print_exc()
             say(f"Error: {error}")
+            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                say("What had finished is kept. Free some space, and repeat the command.")
             bad_input = isinstance(error, InputError | PermissionError | NotADirectoryError)
             raise typer.Exit(Status.BAD_INPUT if bad_input else Status.FAILED) from None
         finally:
@@ -38,10 +52,19 @@ class _Commands(TyperGroup):
 app = typer.Typer(
     cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-app.command()(run.run)
-app.command()(plot.plot)
-app.command()(datasets.datasets)
-app.command()(fetch.fetch)
+for command in (
+    run.run,
+    status.status,
+    plot.plot,
+    datasets.datasets,
+    fetch.fetch,
+    merge.merge,
+    replay.replay,
+    calibrate.calibrate,
+    calibrators.calibrators,
+    theory.theory,
+):
+    app.command()(command)
 
 
 def _print_version(wanted: bool) -> None:

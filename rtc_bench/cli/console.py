@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
+from rtc_bench.experiment.store import Store
+
 
 class Status(IntEnum):
     FAILED = 1
@@ -13,6 +15,13 @@ class Status(IntEnum):
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def name_damaged(store: Store, consequence: str) -> None:
+    """Name the damaged files that the store has met since the last call."""
+    for path in sorted(store.damaged):
+        say(f"{path} is damaged, and {consequence}.")
+    store.damaged.clear()
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], n_text: int = 1) -> None:

@@ -1,18 +1,21 @@
 """`rtc-bench run`."""
 
+import math
 from typing import Annotated, Any
 
 import typer
 
 from rtc_bench.cli import options
 
+_WHAT, _WHERE = "What to train", "Where to train"
 
-def _name(help: str) -> Any:
-    return typer.Option(metavar="NAME", help=help, show_default=False)
+
+def _option(panel: str, metavar: str | None, help: str, *flags: str, **limits: Any) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help, rich_help_panel=panel, **limits)
 
 
 def _count(help: str, least: int = 1) -> Any:
-    return typer.Option(metavar="N", min=least, help=help, show_default=False)
+    return _option(_WHAT, "N", help, min=least)
 
 
 def run(
@@ -25,31 +28,53 @@ def run(
     drop: options.Drop = None,
     categorical: options.Categorical = None,
     numerical: options.Numerical = None,
-    experiment: Annotated[
-        str | None, _name("A name for this plan. By default: suite, preset and data.")
-    ] = None,
-    model: Annotated[
-        list[str] | None, _name("A model to use in place of the preset's. Repeatable.")
-    ] = None,
-    splits: Annotated[int | None, _count("Splits of each dataset.")] = None,
-    configs: Annotated[
-        int | None, _count("Random configurations to tune over, besides the default one.", 0)
-    ] = None,
+    model: Annotated[list[str] | None, _option(_WHAT, "NAME", "A model. Repeatable.")] = None,
+    splits: Annotated[int | None, _count("Splits of each dataset; seeds, for vision.")] = None,
+    configs: Annotated[int | None, _count("Random configurations to tune over.", 0)] = None,
     steps: Annotated[int | None, _count("Epochs or boosting rounds.")] = None,
-    max_rows: Annotated[int | None, _count("Subsample larger datasets to this many rows.")] = None,
-    jobs: Annotated[
-        int | None, _count("Runs at a time. By default: as cores and memory allow.")
+    max_rows: Annotated[int | None, _count("Subsample larger datasets to this size.")] = None,
+    recipe: Annotated[
+        str | None, _option(_WHAT, "NAME", "Vision: step, or cosine for the run of Figure 1.")
     ] = None,
-    device: Annotated[
-        str, _name("Where networks train: auto (the default), cpu or cuda.")
-    ] = "auto",
+    precision: Annotated[
+        str | None,
+        _option(_WHAT, "NAME", "Vision: float32 as in the paper, or bfloat16 (default on a GPU)."),
+    ] = None,
+    keep_logits: Annotated[
+        bool, _option(_WHAT, None, "Store every step's logits, for `replay`.", "--keep-logits")
+    ] = False,
+    retry_failed: Annotated[
+        bool, _option(_WHAT, None, "Train the failed runs only.", "--retry-failed")
+    ] = False,
+    jobs: Annotated[
+        int | None,
+        _option(_WHERE, "N", "Runs at a time. Default: as cores and memory allow.", min=1),
+    ] = None,
+    device: Annotated[str, _option(_WHERE, "NAME", "For networks: auto, cpu or cuda.")] = "auto",
+    scheduler: Annotated[
+        str | None, _option(_WHERE, "ADDRESS", "Train on this Dask scheduler's workers.")
+    ] = None,
+    time_limit: Annotated[
+        float | None, _option(_WHERE, "SECONDS", "Fail a run that takes longer.", min=0)
+    ] = None,
+    checkpoint_every: Annotated[
+        float, _option(_WHERE, "SECONDS", "How often a run saves its state.", min=0)
+    ] = 60,
+    experiment: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A name for this plan. Default: suite, preset and data."),
+    ] = None,
     results: options.ResultsFolder = options.DEFAULT_RESULTS,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only list the work, with its time and disk space.")
+    ] = False,
     debug: options.Debug = False,
 ) -> None:
     """Train what an experiment still lacks, and say whether TS-refinement helped."""
-    from rtc_bench.cli.sweep import sweep
+    from rtc_bench.cli import sweep
     from rtc_bench.experiment.request import Request
     from rtc_bench.experiment.selection import DataFlags
+    from rtc_bench.experiment.train import Conditions
 
     columns = options.column_choices(target, drop, categorical, numerical)
     request = Request(
@@ -60,5 +85,15 @@ def run(
         configs=configs,
         steps=steps,
         max_rows=max_rows,
+        recipe=recipe,
+        precision=precision,
+        keep_logits=keep_logits,
     )
-    raise typer.Exit(sweep(request, results, jobs, device))
+    hardware = sweep.Hardware(jobs, device, scheduler)
+    conditions = Conditions(
+        results, checkpoint_every, math.inf if time_limit is None else time_limit
+    )
+    if dry_run:
+        sweep.dry_run(request, hardware, conditions)
+    else:
+        raise typer.Exit(sweep.sweep(request, hardware, conditions, retry_failed))

@@ -1,29 +1,42 @@
-"""The answer that a run ends with."""
+"""The answer that a command ends with."""
 
-from rtc_bench.analysis.comparison import verdict
+from rtc_bench.analysis.comparison import BASELINE, REFINE_THEN_CALIBRATE, Procedure, verdict
 from rtc_bench.cli.console import print_table, say
 from rtc_bench.experiment.tables import Results
-from rtc_bench.report.labels import counted, model_label
+from rtc_bench.report.labels import counted, model_label, procedure_label
 
 
-def print_verdict(results: Results) -> None:
-    scores = results.scores
+def print_verdict(
+    results: Results, procedure: Procedure = REFINE_THEN_CALIBRATE, *, own_data: bool = False
+) -> None:
+    """For one experiment. Wins are counted over datasets, or over runs if there are few."""
+    ((name, about),), scores = results.about.items(), results.scores
     if scores.empty:
         return
-    datasets = counted(scores["dataset"].nunique(), "dataset")
-    print(f"\nTest logloss of TS-Ref.+TS against Logloss+TS on {datasets} (below 0 is a win)\n")
+    n_datasets = scores["dataset"].nunique()
+    by_split = about["suite"] == "vision" or n_datasets == 1
+    print(
+        f"\n{name}: test logloss of {procedure_label(procedure)} against Logloss+TS\n"
+        f"on {counted(n_datasets, 'dataset')}{', split by split' if by_split else ''} "
+        "(below 0 is a win)\n"
+    )
+    rows = verdict(scores, procedure, by_split=by_split).itertuples(index=False)
     print_table(
         ["Model", "Setting", "Median change", "Wins / ties / losses"],
         [
             [model_label(model), setting, f"{median:+.2f}%", f"{wins} / {ties} / {losses}"]
-            for model, setting, median, wins, ties, losses in verdict(scores).itertuples(False)
+            for model, setting, median, wins, ties, losses in rows
         ],
         n_text=2,
     )
     print(flush=True)
-    compared = scores[scores["criterion"].isin(["logloss", "ts-refinement"])]
+    compared = scores[scores["criterion"].isin([BASELINE.criterion, procedure.criterion])]
     if n_bound := compared.loc[compared["beta_at_bound"], "run"].nunique():
         say(
             f"β hit a bound in {counted(n_bound, 'run')}: the validation logits were separable, "
             "or no better than chance. The column beta_at_bound of scores.parquet marks them."
         )
+    if own_data and about["suite"] == "tabular":
+        from rtc_bench.cli.noise import print_plain_answer
+
+        print_plain_answer(scores)

@@ -10,32 +10,45 @@ from filelock import FileLock
 
 from rtc_bench.calibration.temperature import at_bound
 from rtc_bench.experiment.manifest import Listed, Manifest
+from rtc_bench.experiment.status import progress_of
 from rtc_bench.experiment.store import Store
 from rtc_bench.experiment.tables import DamagedTableError, Results, read_results, write_results
 
 Stored = tuple[Listed, dict[str, Any]]
 
 
-def update_tables(store: Store, names: Collection[str]) -> Results:
-    """Rewrite the rows of the named experiments. Other experiments keep theirs.
-
-    They are kept rather than rebuilt, because a folder may hold tables without their runs.
-    """
+def update_tables(store: Store, names: Collection[str] = ()) -> Results:
+    """Bring the tables up to date, and rewrite the named experiments' rows in any case."""
     with FileLock(store.folder / ".tables.lock"):
-        try:
-            earlier = read_results(store.folder)
-        except DamagedTableError as error:
-            if error.path.exists():
-                store.damaged.add(error.path)
-            earlier = Results.join([])
-        fresh = [
-            collect(store, manifest)
-            for manifest in store.manifests()
-            if manifest.name in names or manifest.name not in earlier.about
-        ]
-        results = Results.join([earlier, *fresh])
+        results = current_results(store, names)
         write_results(store.folder, results)
     return results
+
+
+def current_results(store: Store, names: Collection[str] = ()) -> Results:
+    """The tables, with the runs that a killed or still running command has not put in them.
+
+    Rows that are up to date are kept, not rebuilt: a folder may hold tables without their runs.
+    """
+    manifests = store.manifests()
+    try:
+        earlier = read_results(store.folder)
+    except DamagedTableError as error:
+        if not manifests:
+            raise
+        if error.path.exists():
+            store.damaged.add(error.path)
+        earlier = Results.join([])
+
+    def is_stale(manifest: Manifest) -> bool:
+        about = earlier.about.get(manifest.name)
+        if manifest.name in names or about is None or about["plan"] != manifest.digest():
+            return True
+        unfinished = about["done"] < about["planned"]
+        return unfinished and len(progress_of(store, manifest).done) > about["done"]
+
+    fresh = [collect(store, manifest) for manifest in manifests if is_stale(manifest)]
+    return Results.join([earlier, *fresh])
 
 
 def collect(store: Store, manifest: Manifest) -> Results:
@@ -56,7 +69,7 @@ def collect(store: Store, manifest: Manifest) -> Results:
             continue
         where = {"experiment": manifest.name, "suite": manifest.suite, "preset": manifest.preset}
         labels = {**where, "dataset": dataset, "model": model, "split": split}
-        scores += ({**labels, "setting": setting, **row} for row in _score_rows(stored, wanted))
+        scores += ({**labels, "setting": setting, **row} for row in _score_rows(stored))
         for _, record in stored:
             if record["provenance"] not in provenance:
                 provenance.append(record["provenance"])
@@ -69,6 +82,9 @@ def collect(store: Store, manifest: Manifest) -> Results:
         "suite": manifest.suite,
         "preset": manifest.preset,
         "changes": manifest.changes,
+        "protocol": manifest.protocol,
+        "plan": manifest.digest(),
+        "unavailable": manifest.unavailable,
         "planned": len(manifest.runs),
         "done": n_done,
         "data": manifest.data,
@@ -78,8 +94,11 @@ def collect(store: Store, manifest: Manifest) -> Results:
     return Results(pd.DataFrame(scores), all_curves, {manifest.name: about})
 
 
-def _score_rows(stored: list[Stored], wanted: list[str]) -> Iterator[dict[str, Any]]:
-    for criterion in filter(stored[0][1]["choices"].__contains__, wanted):
+def _score_rows(stored: list[Stored]) -> Iterator[dict[str, Any]]:
+    for criterion in stored[0][1]["choices"]:
+        # A replayed criterion may be missing from runs that kept no logits.
+        if any(criterion not in record["choices"] for _, record in stored):
+            continue
         run, record = _best_on_validation(stored, criterion)
         choice = record["choices"][criterion]
         for calibration, metrics in choice["test"].items():

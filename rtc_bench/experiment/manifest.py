@@ -1,8 +1,12 @@
 """An experiment's plan as it is stored: names and keys, readable without models or data."""
 
+import hashlib
 import json
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+# Among what a run records: its logits after every step.
+LOGITS = "logits"
 
 
 class Listed(NamedTuple):
@@ -23,8 +27,12 @@ class Manifest:
     suite: str
     preset: str
     changes: str
+    # The settings that all its runs share. Plans that differ in them are never merged.
+    protocol: dict[str, Any]
     # Each dataset's hash.
     data: dict[str, str]
+    # Datasets whose download failed, and whose runs could therefore not be planned.
+    unavailable: list[str]
     # What a run must have recorded to count as done.
     default_records: list[str]
     search_records: list[str]
@@ -32,6 +40,9 @@ class Manifest:
 
     def records(self, run: Listed) -> list[str]:
         return self.search_records if run.config else self.default_records
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.to_json().encode()).hexdigest()[:16]
 
     def to_json(self) -> str:
         return json.dumps(vars(self))

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from rtc_bench.data.dataset import Shape, Source
+from rtc_bench.data.dataset import Dataset, Shape, Source
 from rtc_bench.data.splits import split_seed
-from rtc_bench.experiment.manifest import Listed, Manifest
+from rtc_bench.errors import InputError
+from rtc_bench.experiment.manifest import LOGITS, Listed, Manifest
 from rtc_bench.experiment.request import Experiment
 from rtc_bench.experiment.suites import Suite
 from rtc_bench.models.base import Hyperparameters, Model
@@ -37,6 +38,12 @@ class Data:
         dataset = source.load(max_rows)
         return cls(source, max_rows, dataset.fingerprint(), dataset.shape, dataset.notes)
 
+    def load(self) -> Dataset:
+        dataset = self.source.load(self.max_rows)
+        if dataset.fingerprint() != self.fingerprint:
+            raise InputError(f"{self.source.name} has changed since the experiment was planned.")
+        return dataset
+
 
 @dataclass(frozen=True)
 class Run:
@@ -47,7 +54,7 @@ class Run:
     config: int
     hyperparameters: Hyperparameters
     n_steps: int
-    # The criteria to record, and CURVE to keep every step's scores.
+    # The criteria to record, CURVE to keep every step's scores, and LOGITS.
     records: tuple[str, ...]
 
     @property
@@ -79,13 +86,15 @@ class Run:
 def plan_runs(experiment: Experiment, data: Data) -> Iterator[Run]:
     """The runs on one dataset. More splits or configurations leave the earlier ones as they are."""
     suite = experiment.suite
-    all_records, search_records = _records(suite)
+    kept = (LOGITS,) if experiment.keep_logits else ()
+    all_records, search_records = ((*records, *kept) for records in _records(suite))
     for split in range(experiment.splits):
         seed = split_seed(data.shape.n_rows, split)
         for model in experiment.models:
             steps = experiment.steps.get(model.name)
             n_steps = steps or model.default_steps
-            yield Run(suite.name, data, split, model, 0, model.defaults, n_steps, all_records)
+            defaults = {**model.defaults, **experiment.overrides}
+            yield Run(suite.name, data, split, model, 0, defaults, n_steps, all_records)
             if model.search_steps is None:
                 continue
             n_steps = steps or model.search_steps
@@ -95,14 +104,24 @@ def plan_runs(experiment: Experiment, data: Data) -> Iterator[Run]:
                 yield Run(suite.name, data, split, model, config, drawn, n_steps, search_records)
 
 
-def manifest_of(experiment: Experiment, runs: Sequence[Run]) -> Manifest:
+def manifest_of(experiment: Experiment, runs: Sequence[Run], unavailable: list[str]) -> Manifest:
     default_records, search_records = _records(experiment.suite)
+    # Steps given by a flag apply to any model, so they are noted without the models' names.
+    protocol = {
+        "preset": f"{experiment.suite.name} {experiment.preset}",
+        "steps": sorted(set(experiment.steps.values())),
+        "max_rows": experiment.max_rows,
+        "configs": experiment.configs,
+        **experiment.overrides,
+    }
     return Manifest(
         experiment.name,
         experiment.suite.name,
         experiment.preset,
         experiment.changes,
+        protocol,
         {run.data.source.name: run.data.fingerprint for run in runs},
+        unavailable,
         list(default_records),
         list(search_records),
         [run.listed for run in runs],

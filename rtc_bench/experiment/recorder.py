@@ -1,5 +1,6 @@
 """Judges one trajectory by every criterion, seeing each step once."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -14,7 +15,7 @@ from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.calibration.probabilities import replace_non_finite
 
 
-class _Checkpoint(NamedTuple):
+class _Best(NamedTuple):
     step: int
     value: float
     beta: float
@@ -39,7 +40,7 @@ class Recorder:
         self._n_fitted = len(val_labels) if smoothing else None
         self._last_of_ties = ties == "last"
         self._keep_curve = keep_curve
-        self._best: dict[str, _Checkpoint] = {}
+        self._best: dict[str, _Best] = {}
         self.curve: dict[str, list[float]] = defaultdict(list)
         self.n_steps = 0
 
@@ -53,7 +54,7 @@ class Recorder:
             return
         test_logits = replace_non_finite(predict_test())
         for name in improved:
-            self._best[name] = _Checkpoint(self.n_steps, values[name], val.beta, test_logits)
+            self._best[name] = _Best(self.n_steps, values[name], val.beta, test_logits)
         if self._keep_curve:
             self._extend_curve(values, val, Predictions(test_logits, self._test_labels))
 
@@ -69,6 +70,20 @@ class Recorder:
         return {
             name: {"step": step, "val": value, "beta": beta, "test": test_scores(step)}
             for name, (step, value, beta, _) in self._best.items()
+        }
+
+    def state(self) -> dict[str, np.ndarray]:
+        best = {name: checkpoint[:-1] for name, checkpoint in self._best.items()}
+        notes = json.dumps({"n_steps": self.n_steps, "curve": self.curve, "best": best})
+        logits = {f"step_{kept.step}": kept.test_logits for kept in self._best.values()}
+        return {"recorder": np.array(notes), **logits}
+
+    def load_state(self, state: Mapping[str, np.ndarray]) -> None:
+        notes = json.loads(str(state["recorder"]))
+        self.n_steps, self.curve = notes["n_steps"], defaultdict(list, notes["curve"])
+        self._best = {
+            name: _Best(step, value, beta, state[f"step_{step}"])
+            for name, (step, value, beta) in notes["best"].items()
         }
 
     def _improves(self, name: str, value: float) -> bool:

@@ -18,14 +18,23 @@ _BYTES_PER_WORKER = 2 * 2**30
 _RUNS_PER_GPU = {"tabular": 4, "vision": 1}
 
 
-def visible_gpus(device: str) -> list[str]:
+def check_device(device: str) -> None:
     if device not in DEVICES:
         raise unknown("device", device, DEVICES)
+
+
+def visible_gpus(device: str) -> list[str]:
     count = torch.cuda.device_count() if device != "cpu" and torch.cuda.is_available() else 0
     if device == "cuda" and count == 0:
         reason = "finds no GPU" if torch.version.cuda else "was built without CUDA"
         raise InputError(f"--device cuda: torch {torch.__version__} {reason}. Use --device cpu.")
     return [f"cuda:{index}" for index in range(count)]
+
+
+def fastest_precision(gpus: Sequence[str]) -> str:
+    """Cards before Ampere only emulate bfloat16."""
+    native = all(torch.cuda.get_device_capability(gpu)[0] >= 8 for gpu in gpus)
+    return "bfloat16" if gpus and native else "float32"
 
 
 def worker_devices(runs: Sequence[Run], jobs: int, gpus: Sequence[str]) -> list[str]:

@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from rtc_bench.errors import InputError
 from rtc_bench.experiment.manifest import Manifest
-from rtc_bench.files import atomic_write
+from rtc_bench.files import TEMPORARY_FILES, atomic_write
 
 FORMAT_VERSION = 1
+
+_LEFTOVER_SECONDS = 3600
 
 
 def check_format(version: int, path: Path) -> None:
@@ -54,7 +58,7 @@ class Store:
             return None
 
     def manifests(self) -> list[Manifest]:
-        names = sorted(path.stem for path in self.folder.glob("experiments/*.json"))
+        names = sorted(path.stem for path in self.folder.glob("experiments/[!.]*.json"))
         return [manifest for name in names if (manifest := self.manifest(name))]
 
     def save_run(self, key: str, records: Iterable[str], record: dict[str, Any]) -> None:
@@ -62,43 +66,63 @@ class Store:
         body = json.dumps(record)
         header = {"records": list(records), "sha256": _checksum(key, body.encode())}
         _write(self._run_path(key), f"{json.dumps(header)}\n{body}")
-        self._failure_path(key).unlink(missing_ok=True)
+        self.failure_path(key).unlink(missing_ok=True)
+
+    def run_keys(self) -> set[str]:
+        return {path.stem for path in self.folder.glob("runs/*/[!.]*.jsonl")}
+
+    def records(self, key: str) -> list[str]:
+        """What the run has recorded: nothing, if it is not stored whole."""
+        return self._read(key)[0]
 
     def has_run(self, key: str, records: Iterable[str]) -> bool:
-        return self._body(key, records) is not None
+        return set(records) <= set(self.records(key))
 
     def run(self, key: str, records: Iterable[str] = ()) -> dict[str, Any] | None:
         """The run's record, if it is stored, whole, and has recorded all of `records`."""
-        body = self._body(key, records)
-        return None if body is None else json.loads(body)
+        recorded, body = self._read(key)
+        return json.loads(body) if recorded and set(records) <= set(recorded) else None
 
-    def save_failure(self, key: str, cause: str, traceback: str) -> Path:
-        path = self._failure_path(key)
-        _write(path, f"{cause}\n\n{traceback}")
-        return path
+    def save_failure(self, key: str, cause: str, traceback: str) -> None:
+        _write(self.failure_path(key), f"{cause}\n\n{traceback}")
 
-    def _body(self, key: str, records: Iterable[str]) -> bytes | None:
+    def failures(self) -> dict[str, str]:
+        """The cause of each run's last failure, by key."""
+        causes = {}
+        for path in self.folder.glob("failures/[!.]*.txt"):
+            with suppress(FileNotFoundError):  # Another command has just finished the run.
+                causes[path.stem] = path.read_text("utf-8", "replace").partition("\n")[0]
+        return causes
+
+    def failure_path(self, key: str) -> Path:
+        return self.folder / "failures" / f"{key}.txt"
+
+    def remove_leftovers(self) -> None:
+        """Delete the temporary files of killed commands. Recent ones may belong to a live one."""
+        for path in self.folder.rglob(TEMPORARY_FILES):
+            with suppress(FileNotFoundError):
+                if time.time() - path.stat().st_mtime > _LEFTOVER_SECONDS:
+                    path.unlink()
+
+    def _read(self, key: str) -> tuple[list[str], bytes]:
         path = self._run_path(key)
         try:
             first_line, body = path.read_bytes().splitlines()
             header = json.loads(first_line)
             if header["sha256"] == _checksum(key, body):
-                return body if set(records) <= set(header["records"]) else None
+                return list(header["records"]), body
         except FileNotFoundError:
-            return None
+            return [], b""
         except (ValueError, KeyError, TypeError):
             pass
         self.damaged.add(path)
-        return None
+        return [], b""
 
     def _manifest_path(self, name: str) -> Path:
         return self.folder / "experiments" / f"{name}.json"
 
     def _run_path(self, key: str) -> Path:
-        return self.folder / "runs" / key[:2] / f"{key}.jsonl"
-
-    def _failure_path(self, key: str) -> Path:
-        return self.folder / "failures" / f"{key}.txt"
+        return self.folder / f"runs/{key[:2]}/{key}.jsonl"
 
 
 def _checksum(key: str, body: bytes) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rtc_bench.calibration.criteria import CRITERIA, Criterion
+from rtc_bench.calibration.criteria import CRITERIA, UNSMOOTHED_CRITERIA, Criterion
 from rtc_bench.data import catalog
 from rtc_bench.data.dataset import ColumnChoices, Source
+from rtc_bench.data.images.sources import find_images, image_collection, open_images
 from rtc_bench.data.paths import open_tables
 from rtc_bench.errors import unknown
 
@@ -20,6 +21,8 @@ class Preset:
     # By model; one that is not named trains for as long as in the paper.
     steps: Mapping[str, int] | None = None
     max_rows: int | None = None
+    # Whether the first model is also trained once, on the first dataset, as for Figure 1.
+    has_cosine_run: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,34 @@ TABULAR = Suite(
     open_path=open_tables,
 )
 
-SUITES = {suite.name: suite for suite in (TABULAR,)}
+_NARROW_MODELS = ("narrow-resnet", "narrow-wrn")
+
+VISION = Suite(
+    "vision",
+    {
+        "quick": Preset(
+            "bundled", _NARROW_MODELS, splits=2, steps=dict.fromkeys(_NARROW_MODELS, 15)
+        ),
+        "standard": Preset(
+            "bundled",
+            _NARROW_MODELS,
+            splits=5,
+            steps=dict.fromkeys(_NARROW_MODELS, 90),
+            has_cosine_run=True,
+        ),
+        "paper": Preset("paper", ("resnet18", "wrn28-10"), splits=10, has_cosine_run=True),
+    },
+    UNSMOOTHED_CRITERIA,
+    smoothing=False,
+    collection=image_collection,
+    find_dataset=find_images,
+    open_path=open_images,
+)
+# What each of the vision suite's recipes changes in a model's defaults.
+RECIPES = {"step": {}, "cosine": {"schedule": "cosine", "weight_decay": 0.0}}
+PRECISIONS = ("float32", "bfloat16")
+
+SUITES = {suite.name: suite for suite in (TABULAR, VISION)}
 
 
 def find_suite(name: str) -> Suite:

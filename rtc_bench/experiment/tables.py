@@ -31,7 +31,7 @@ class DamagedTableError(InputError):
 class Results:
     scores: pd.DataFrame
     curves: pd.DataFrame
-    # By experiment: suite, preset, changes, planned, done, data and provenance.
+    # By experiment: its preset and protocol, how many runs are planned and done, and provenance.
     about: dict[str, dict[str, Any]]
 
     def only(self, names: Sequence[str]) -> "Results":

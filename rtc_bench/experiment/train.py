@@ -1,11 +1,13 @@
 """One run: train a model on a split and record it."""
 
+import math
 import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,13 +15,29 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from rtc_bench.data.dataset import Dataset, Split
-from rtc_bench.experiment.plan import CURVE, Data, Run
+from rtc_bench.experiment.checkpoint import Checkpoint
+from rtc_bench.experiment.manifest import LOGITS
+from rtc_bench.experiment.plan import CURVE, Run
 from rtc_bench.experiment.provenance import provenance
 from rtc_bench.experiment.recorder import Recorder
 from rtc_bench.experiment.suites import SUITES
+from rtc_bench.experiment.trajectory import Step, Trajectory
 from rtc_bench.models.base import Training
 
 Record = dict[str, Any]
+
+# The split that this process used last, since a split's runs come one after another.
+_last_split: dict[tuple[str, int], Split[Any]] = {}
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """How runs are carried out. None of it changes a result."""
+
+    # For checkpoints and kept logits.
+    folder: Path
+    checkpoint_seconds: float = 60.0
+    time_limit: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -28,42 +46,68 @@ class Failure:
     traceback: str = ""
 
 
-def attempt(run: Run, device: str) -> Record | Failure:
+Outcome = Record | Failure
+
+
+def attempt(
+    run: Run, device: str, conditions: Conditions, dataset: Dataset | None = None
+) -> Outcome:
     """A worker's task. It returns its own error, so that the other runs go on."""
     try:
         with one_thread():
-            return train(run, _load_split(run.data, run.split), device)
+            return train(run, _split(run, dataset), device, conditions)
     except Exception as error:
         first_line = str(error).strip().partition("\n")[0]
         return Failure(f"{type(error).__name__}: {first_line}", traceback.format_exc())
 
 
-def train(run: Run, split: Split[Any], device: str = "cpu") -> Record:
-    started = time.perf_counter()
+def train(run: Run, split: Split[Any], device: str, conditions: Conditions) -> Record:
+    started = last_saved = time.monotonic()
     suite = SUITES[run.suite]
     model = run.model(split.problem, Training(run.hyperparameters, run.n_steps, split.seed, device))
     recorder = Recorder(
         split.val_labels,
         split.test_labels,
-        {name: suite.criteria[name] for name in run.records if name != CURVE},
+        {name: criterion for name, criterion in suite.criteria.items() if name in run.records},
         smoothing=suite.smoothing,
         ties=model.ties,
         keep_curve=CURVE in run.records,
     )
+    trajectory = Trajectory(conditions.folder, run.key)
+    # Random generators, for one, are not alike on a CPU and on CUDA.
+    checkpoint = Checkpoint(conditions.folder, run.key, [torch.device(device).type, *run.records])
+    checkpoint.restore(model, recorder)
+
     while recorder.n_steps < run.n_steps:
         model.step()
-        val_logits = model.logits("val")
+        val_logits, test_logits = model.logits("val"), cache(lambda: model.logits("test"))
         # A search is bound to draw settings that diverge, and the paper keeps their earlier steps.
         if run.config == 0 and not np.isfinite(val_logits).any():
             raise FloatingPointError(f"training diverged to NaN at step {recorder.n_steps + 1}")
-        recorder.observe(val_logits, lambda: model.logits("test"))
+        recorder.observe(val_logits, test_logits)
+        if LOGITS in run.records:
+            step = Step(val_logits, test_logits(), split.val_labels, split.test_labels)
+            trajectory.append(recorder.n_steps, step)
+
+        now, is_last = time.monotonic(), recorder.n_steps == run.n_steps
+        overdue = now - started > conditions.time_limit
+        if not is_last and (overdue or now - last_saved >= conditions.checkpoint_seconds):
+            trajectory.flush()
+            checkpoint.save(model, recorder)
+            last_saved = time.monotonic()
+            if overdue:
+                raise TimeoutError(
+                    f"passed the time limit of {conditions.time_limit:g} s "
+                    f"at step {recorder.n_steps} of {run.n_steps}"
+                )
+    trajectory.flush()
     return {
         "identity": run.identity,
         "n_rows": run.data.shape.n_rows,
         "n_val": len(split.val_labels),
         "choices": recorder.choices(),
         "curve": dict(recorder.curve),
-        "seconds": time.perf_counter() - started,
+        "seconds": time.monotonic() - started,
         "provenance": provenance(device),
     }
 
@@ -80,14 +124,9 @@ def one_thread() -> Iterator[None]:
             torch.set_num_threads(before)
 
 
-@lru_cache(maxsize=1)
-def _load_split(data: Data, index: int) -> Split[Any]:
-    return _load(data).split(index)
-
-
-@lru_cache(maxsize=1)
-def _load(data: Data) -> Dataset:
-    dataset = data.source.load(data.max_rows)
-    if dataset.fingerprint() != data.fingerprint:
-        raise RuntimeError(f"{data.source.name} has changed since the experiment was planned")
-    return dataset
+def _split(run: Run, dataset: Dataset | None) -> Split[Any]:
+    wanted = run.data.fingerprint, run.split
+    if wanted not in _last_split:
+        _last_split.clear()
+        _last_split[wanted] = (dataset or run.data.load()).split(run.split)
+    return _last_split[wanted]

@@ -1,6 +1,7 @@
 """Box plots of the change in a test metric against Logloss+TS."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from rtc_bench.report import labels, style
 UNCALIBRATED = Procedure("logloss", "none")
 FOUR_PROCEDURES = (UNCALIBRATED, BASELINE, REFINE_THEN_CALIBRATE, Procedure("error"))
 CLIP = 100.0
+_CHARACTERS_ACROSS = 80
 BOX_LEGEND = "Boxes: quartiles and median; whiskers: 10th and 90th percentiles."
 
 
@@ -31,8 +33,9 @@ def draw_boxes(
     colours = style.model_colours(labels.in_order(set(table["model"]), labels.MODELS))
     width = 0.8 / len(colours)
     names = [labels.procedure_label(procedure) for procedure in procedures]
-    if len(procedures) * len(parts) > 4:
-        names = [name.replace("+", "\n+") for name in names]
+    text_style: dict[str, Any] = {}
+    if len(names) * len(parts) * max(map(len, names)) > _CHARACTERS_ACROSS:
+        text_style = {"rotation": 30, "ha": "right", "rotation_mode": "anchor", "fontsize": 8}
 
     for axes, (dataset, part) in zip(all_axes, parts, strict=True):
         for (*procedure, model), dots in part.groupby(["criterion", "calibration", "model"]):
@@ -40,9 +43,7 @@ def draw_boxes(
             position = procedures.index(Procedure(*procedure)) + offset
             draw_box(axes, position, 0.85 * width, dots["change"].to_numpy(), colours[model])
         style.change_axis(axes, table["change"].to_numpy())
-        axes.set_xticks(
-            range(len(names)), names, fontsize=8.5 if len(names) * len(parts) < 9 else 6.5
-        )
+        axes.set_xticks(range(len(names)), names, **text_style)
         axes.set(xlim=(-0.55, len(names) - 0.45), title=dataset)
     all_axes[0].set_ylabel(f"Change in test {labels.METRICS[metric]} (%)\n← better    worse →")
     handles = [Patch(color=c, label=labels.model_label(model)) for model, c in colours.items()]

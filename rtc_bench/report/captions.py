@@ -1,34 +1,56 @@
 """What a figure says about the results behind it."""
 
-from typing import Any
+from collections.abc import Collection
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from rtc_bench.analysis.comparison import OVER_ZERO, Comparison
+from rtc_bench.experiment.tables import Results
+from rtc_bench.report import style
 from rtc_bench.report.labels import counted
 
 _MAX_NAMED = 4
 
 
-def source_note(name: str, about: dict[str, Any], shown: pd.DataFrame) -> str:
-    """The experiment, its preset, how many datasets are shown, and whether runs are missing."""
+def captioned(
+    figure: Figure, title: str, results: Results, shown: pd.DataFrame, caption: str
+) -> Figure:
+    return style.annotate(figure, title, f"{source_note(results, shown)} {caption}")
+
+
+def source_note(results: Results, shown: pd.DataFrame) -> str:
+    """The experiment, its preset, how many datasets are shown, and what is missing."""
+    ((name, about),) = results.about.items()
     preset = f"{about['preset']} preset" + (f" with {about['changes']}" if about["changes"] else "")
-    note = f"Experiment {name}: {preset}, {counted(shown['dataset'].nunique(), 'dataset')}."
-    if about["done"] < about["planned"]:
-        note += f" Unfinished: {about['done']:,} of {counted(about['planned'], 'run')} are done."
-    return note
+    note = f"Experiment {name}: {preset}, {counted(shown['dataset'].nunique(), 'dataset')}"
+    if precision := about["protocol"].get("precision"):
+        note += f", trained in {precision}"
+    return f"{note}. {missing_note(results)}".strip()
+
+
+def missing_note(results: Results) -> str:
+    (about,) = results.about.values()
+    notes = []
+    if n_missing := about["planned"] - about["done"]:
+        notes.append(f"Unfinished: {n_missing:,} of {counted(about['planned'], 'run')} missing.")
+    if about["unavailable"]:
+        notes.append(f"Not downloaded: {_some(about['unavailable'])}.")
+    return " ".join(notes)
 
 
 def comparison_note(comparison: Comparison) -> str:
     """What the comparison left out, and where it met a baseline of 0."""
     notes = []
     if len(comparison.left_out):
-        names = sorted(set(comparison.left_out["dataset"]))
-        where = ", ".join(names[:_MAX_NAMED]) + (", …" if len(names) > _MAX_NAMED else "")
         runs = counted(len(comparison.left_out), "run")
+        where = _some(set(comparison.left_out["dataset"]))
         notes.append(f"Left out, as a procedure has no score there: {runs} on {where}.")
     if (comparison.table["baseline"] == 0).any():
-        notes.append(
-            f"Against a baseline of 0, another 0 counts as 0% and more as +{OVER_ZERO:g}%."
-        )
+        notes.append(f"Against a baseline of 0, another 0 is 0% and more is +{OVER_ZERO:g}%.")
     return " ".join(notes)
+
+
+def _some(names: Collection[str]) -> str:
+    more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
+    return ", ".join(sorted(names)[:_MAX_NAMED]) + more

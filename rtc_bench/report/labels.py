@@ -1,8 +1,18 @@
 """How names appear to readers. A name that is not listed appears as it is."""
 
+from collections.abc import Collection
+
 from rtc_bench.analysis.comparison import Procedure
 
-MODELS = {"realmlp": "RealMLP", "mlp": "MLP", "xgboost": "XGBoost"}
+MODELS = {
+    "realmlp": "RealMLP",
+    "mlp": "MLP",
+    "xgboost": "XGBoost",
+    "resnet18": "ResNet-18",
+    "wrn28-10": "WRN-28-10",
+    "narrow-resnet": "Narrow ResNet",
+    "narrow-wrn": "Narrow WRN",
+}
 CRITERIA = {
     "logloss": "Logloss",
     "brier": "Brier",
@@ -32,10 +42,15 @@ def step_label(model: str) -> str:
     return "Boosting round" if model == "xgboost" else "Epoch"
 
 
-def in_order(names: set[str], known: dict[str, str]) -> list[str]:
+def in_order(names: set[str], known: Collection[str]) -> list[str]:
     """The paper's order, and then any others."""
-    return [name for name in known if name in names] + sorted(names - known.keys())
+    return [name for name in known if name in names] + sorted(names.difference(known))
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def counted_range(counts: Collection[int], noun: str) -> str:
+    fewest, most = min(counts), max(counts)
+    return counted(most, noun) if fewest == most else f"{fewest:,} to {counted(most, noun)}"

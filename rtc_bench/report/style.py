@@ -23,7 +23,15 @@ from rtc_bench.files import atomic_write
 
 WIDTH = 7.0  # inches: both columns of a paper
 BLUE, ORANGE, GREEN, RED, *_SPARE = sns.color_palette("deep")
-_MODEL_COLOURS = {"realmlp": BLUE, "mlp": ORANGE, "xgboost": GREEN}
+_MODEL_COLOURS = {
+    "realmlp": BLUE,
+    "mlp": ORANGE,
+    "xgboost": GREEN,
+    "resnet18": BLUE,
+    "wrn28-10": ORANGE,
+    "narrow-resnet": BLUE,
+    "narrow-wrn": ORANGE,
+}
 
 Colour = tuple[float, float, float]
 
@@ -53,10 +61,13 @@ def paper_style() -> Iterator[None]:
 
 
 def model_colours(models: Sequence[str]) -> dict[str, Colour]:
-    return {
-        model: _MODEL_COLOURS.get(model, _SPARE[index % len(_SPARE)])
-        for index, model in enumerate(models)
-    }
+    """The paper's colours, and a spare one for a model that has none or finds its own taken."""
+    colours: dict[str, Colour] = {}
+    for index, model in enumerate(models):
+        spare = _SPARE[index % len(_SPARE)]
+        wanted = _MODEL_COLOURS.get(model, spare)
+        colours[model] = spare if wanted in colours.values() else wanted
+    return colours
 
 
 def panels(count: int, height: float, *, sharey: bool = False) -> tuple[Figure, list[Axes]]:

@@ -1,0 +1,67 @@
+"""`rtc-bench status`."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from rtc_bench.cli import options
+from rtc_bench.cli.console import name_damaged, print_table, say
+from rtc_bench.experiment.status import progress_of
+from rtc_bench.experiment.store import Store
+
+_STATES = ("done", "failed", "pending")
+_MAX_RUNS_PER_CAUSE = 5
+
+
+def status(
+    results: options.ResultsFolder = options.DEFAULT_RESULTS,
+    as_json: options.Json = False,
+    debug: options.Debug = False,
+) -> None:
+    """Count the done, failed and pending runs, and give the causes of the failures."""
+    store = Store(results)
+    report = _report(store)
+    name_damaged(store, "the command that made it will make it again")
+    if not report["experiments"]:
+        say(f"There are no runs in {results}. Start some with `rtc-bench run --suite tabular`.")
+    if as_json:
+        print(json.dumps(report, indent=2))
+    elif report["experiments"]:
+        _print(report)
+
+
+def _report(store: Store) -> dict[str, Any]:
+    """The totals count once a run that several experiments share."""
+    keys: dict[str, set[str]] = {state: set() for state in _STATES}
+    experiments, failures = {}, []
+    for manifest in store.manifests():
+        progress = progress_of(store, manifest)
+        for state in _STATES:
+            keys[state].update(run.key for run in getattr(progress, state))
+        counts = {state: len(getattr(progress, state)) for state in _STATES}
+        experiments[manifest.name] = {**counts, "not_downloaded": manifest.unavailable}
+        failures += [
+            {"experiment": manifest.name, **run._asdict(), "run": str(run), "cause": cause}
+            for run, cause in progress.failed.items()
+        ]
+    totals = {state: len(found) for state, found in keys.items()}
+    return {**totals, "experiments": experiments, "failures": failures}
+
+
+def _print(report: dict[str, Any]) -> None:
+    experiments = report["experiments"]
+    print_table(
+        ["Experiment", *map(str.title, _STATES)],
+        [[name, *(f"{one[state]:,}" for state in _STATES)] for name, one in experiments.items()],
+    )
+    for name, one in experiments.items():
+        if one["not_downloaded"]:
+            print(f"\n{name} lacks downloads, so these are not counted above:")
+            print(f"  {', '.join(one['not_downloaded'])}")
+    by_cause = defaultdict(list)
+    for failure in report["failures"]:
+        by_cause[failure["cause"]].append(f"{failure['experiment']}: {failure['run']}")
+    for cause, runs in by_cause.items():
+        print(f"\nFailed: {cause}", *runs[:_MAX_RUNS_PER_CAUSE], sep="\n  ")
+        if len(runs) > _MAX_RUNS_PER_CAUSE:
+            print(f"  and {len(runs) - _MAX_RUNS_PER_CAUSE:,} more, which --json lists")

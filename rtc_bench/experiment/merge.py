@@ -1,0 +1,76 @@
+"""Copying one results folder into another, such as those of several machines."""
+
+import shutil
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from rtc_bench.errors import InputError
+from rtc_bench.experiment.collect import update_tables
+from rtc_bench.experiment.manifest import Manifest
+from rtc_bench.experiment.store import Store
+from rtc_bench.files import atomic_write
+
+
+def merge(source: Store, target: Store, say: Callable[[str], None]) -> int:
+    """Add what `target` lacks, and return how many runs that was. `source` is only read."""
+    manifests = source.manifests()
+    if not manifests:
+        raise InputError(f"{source.folder} has no experiments/ folder with plans to merge.")
+    n_copied = sum(_copy_run(source, target, key) for key in source.run_keys())
+    for key in source.failures().keys() - target.run_keys():
+        target.save_failure(key, *source.failure_path(key).read_text("utf-8").split("\n\n", 1))
+    names = []
+    for manifest in manifests:
+        merged = _joined(manifest, target)
+        if merged.name != manifest.name:
+            say(f"{manifest.name} in {source.folder} has other settings: it is now {merged.name}.")
+        target.save_manifest(merged)
+        names.append(merged.name)
+    update_tables(target, names)
+    return n_copied
+
+
+def _copy_run(source: Store, target: Store, key: str) -> bool:
+    records = source.records(key)
+    if not records or target.has_run(key, records):
+        return False
+    for path in (source.folder / "logits" / key).glob("*.npz"):
+        copy = target.folder / path.relative_to(source.folder)
+        with path.open("rb") as original, atomic_write(copy) as file:
+            shutil.copyfileobj(original, file)
+    theirs, ours = source.run(key) or {}, target.run(key) or {}
+    # Either side may have replayed criteria that the other has not.
+    for part in ("choices", "curve"):
+        theirs[part] = {**ours.get(part, {}), **theirs[part]}
+    target.save_run(key, _union(target.records(key), records), theirs)
+    return True
+
+
+def _joined(manifest: Manifest, target: Store) -> Manifest:
+    """Plans of one name are parts of one experiment, unless they would mix two protocols."""
+    name, number = manifest.name, 1
+    while (present := target.manifest(name)) and not _agree(present, manifest):
+        number += 1
+        name = f"{manifest.name}-{number}"
+    if present is None:
+        return replace(manifest, name=name)
+    larger = max(present, manifest, key=lambda plan: len(plan.runs))
+    data = {**present.data, **manifest.data}
+    unavailable = _union(present.unavailable, manifest.unavailable)
+    return replace(
+        larger,
+        name=name,
+        data=data,
+        unavailable=[dataset for dataset in unavailable if dataset not in data],
+        runs=list(dict.fromkeys([*present.runs, *manifest.runs])),
+    )
+
+
+def _agree(one: Manifest, other: Manifest) -> bool:
+    keys = {run[1:]: run.key for run in one.runs}
+    same_runs = all(keys.get(run[1:], run.key) == run.key for run in other.runs)
+    return same_runs and one.protocol == other.protocol
+
+
+def _union(first: Iterable[str], second: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys([*first, *second]))

@@ -1,0 +1,70 @@
+"""A run's logits after every step, streamed to disk for `rtc-bench replay`.
+
+Each file holds a range of steps, with the labels, and is named after that range. Files are only
+ever added whole, so a resumed run or a second command can overlap them but not spoil them.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rtc_bench.npz import load_arrays, save_arrays
+
+_CHUNK_BYTES = 32 * 2**20
+
+
+class Step(NamedTuple):
+    val_logits: np.ndarray
+    test_logits: np.ndarray
+    val_labels: np.ndarray
+    test_labels: np.ndarray
+
+
+class Trajectory:
+    def __init__(self, results: Path, key: str) -> None:
+        self.folder = results / "logits" / key
+        self._held: dict[int, Step] = {}
+
+    def append(self, number: int, step: Step) -> None:
+        self._held[number] = step
+        if len(self._held) * (step.val_logits.nbytes + step.test_logits.nbytes) >= _CHUNK_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if not self._held:
+            return
+        val, test, val_labels, test_labels = zip(*self._held.values(), strict=True)
+        save_arrays(
+            self.folder / f"{min(self._held)}-{max(self._held)}.npz",
+            val_logits=np.stack(val),
+            test_logits=np.stack(test),
+            val_labels=val_labels[0],
+            test_labels=test_labels[0],
+        )
+        self._held = {}
+
+    def n_stored(self) -> int:
+        """How many steps there are from the first on, without a gap."""
+        return max((last for _, _, last in self._chain()), default=0)
+
+    def __iter__(self) -> Iterator[Step]:
+        for path, n_seen, _ in self._chain():
+            val, test, val_labels, test_labels = Step(**load_arrays(path, Step._fields))
+            for val_logits, test_logits in zip(val[n_seen:], test[n_seen:], strict=True):
+                yield Step(val_logits, test_logits, val_labels, test_labels)
+
+    def _chain(self) -> Iterator[tuple[Path, int, int]]:
+        """Files in order, each with how many of its steps earlier files gave, and its last step."""
+        ranges = {
+            (int(match[1]), int(match[2])): path
+            for path in self.folder.glob("*.npz")
+            if (match := re.fullmatch(r"(\d+)-(\d+)", path.stem))
+        }
+        reached = 0
+        for (first, last), path in sorted(ranges.items()):
+            if first <= reached + 1 <= last:
+                yield path, reached + 1 - first, last
+                reached = last

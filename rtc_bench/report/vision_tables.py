@@ -1,0 +1,105 @@
+"""The paper's tables E.1 and E.2: test scores after temperature scaling, by stopping criterion."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from scipy import stats
+
+from rtc_bench.report import escaping, labels
+
+_CRITERIA = ("logloss", "brier", "error", "ts-refinement")
+_COLUMNS = {
+    "logloss": "Logloss",
+    "brier": "Brier",
+    "accuracy": "Accuracy (%)",
+    "ece": "ECE",
+    "smece": "smECE",
+}
+# The images used and, of those, the validation images, in the paper's protocol.
+_PAPER_SIZES = {"cifar10": (60_000, 5_000), "cifar100": (60_000, 5_000), "svhn": (99_289, 7_326)}
+_PAPER_EPOCHS = 300
+
+
+def score_table(scores: pd.DataFrame, protocol: dict[str, Any]) -> pd.DataFrame:
+    """For one model, a row for each dataset, criterion and metric.
+
+    `interval` is half the width of the mean's 95% t-interval over seeds, and NaN with one seed.
+    `paper` is the published mean where the protocol is the paper's, and otherwise NaN.
+    """
+    calibrated = scores[scores["calibration"] == "ts"]
+    cell = ["model", "dataset", "criterion", "metric"]
+    long = calibrated.assign(accuracy=100 * (1 - calibrated["error"])).melt(
+        cell[:3], list(_COLUMNS), "metric"
+    )
+    table = long.groupby(cell, as_index=False, sort=False)["value"].agg(["mean", "sem", "size"])
+    table["interval"] = table["sem"] * stats.t.ppf(0.975, table["size"] - 1)
+
+    published = pd.read_csv(Path(__file__).with_name("paper_vision.csv"), comment="#")
+    comparable = [
+        run.dataset
+        for run in calibrated.drop_duplicates("dataset").itertuples()
+        if (run.n_rows, run.n_val) == _PAPER_SIZES.get(run.dataset)
+        and run.n_steps == _PAPER_EPOCHS
+        and "schedule" not in protocol
+    ]
+    published = published[published["dataset"].isin(comparable)]
+    return table.merge(published.melt(cell[:3], None, "metric", "paper"), "left", on=cell)
+
+
+def table_note(table: pd.DataFrame) -> str:
+    seeds, most = labels.counted_range(table["size"], "seed"), table["size"].max()
+    note = (
+        f"{labels.model_label(table['model'].iloc[0])}: test scores after temperature scaling, "
+        f"as the mean over {seeds}{' with its 95% t-interval' if most > 1 else ''}. "
+        "A dataset's best rounded mean is in bold."
+    )
+    if table["paper"].notna().any():
+        note += " In parentheses is the mean of Berta, Holzmüller, Jordan and Bach (2025)."
+    return note
+
+
+def to_markdown(table: pd.DataFrame, caption: str) -> str:
+    header, *rows = _cells(table, escaping.markdown, "**{}**", "±")
+    rule = ["---", "---", *["---:"] * len(_COLUMNS)]
+    lines = [f"| {' | '.join(row)} |" for row in (header, rule, *rows)]
+    return "\n".join([escaping.markdown(caption), "", *lines, ""])
+
+
+def to_latex(table: pd.DataFrame, caption: str) -> str:
+    header, *rows = _cells(table, escaping.latex, r"\textbf{{{}}}", r"$\pm$")
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        r"\begin{table}\centering",
+        rf"\caption{{{escaping.latex(caption)}}}",
+        r"\resizebox{\linewidth}{!}{\begin{tabular}{llrrrrr}\toprule",
+        rf"{' & '.join(header)} \\",
+    ]
+    for row in rows:
+        lines += [r"\midrule"] * bool(row[0]) + [rf"{' & '.join(row)} \\"]
+    return "\n".join([*lines, r"\bottomrule\end{tabular}}", r"\end{table}", ""])
+
+
+def _cells(
+    table: pd.DataFrame, escape: Callable[[str], str], bold: str, plus_minus: str
+) -> list[list[str]]:
+    rows = [list(map(escape, ["Dataset", "Stopping on", *_COLUMNS.values()]))]
+    for dataset, part in table.groupby("dataset", sort=False):
+        by_cell = part.set_index(["metric", "criterion"]).sort_index()
+        criteria = labels.in_order(set(part["criterion"]), _CRITERIA)
+        for criterion in criteria:
+            first = dataset if criterion == criteria[0] else ""
+            rows.append([escape(first), escape(labels.criterion_label(criterion))])
+            for metric in _COLUMNS:
+                digits, pick = (1, max) if metric == "accuracy" else (3, min)
+                cell = by_cell.loc[metric, criterion]
+                text = f"{cell['mean']:.{digits}f}"
+                if text == f"{pick(by_cell.loc[metric, 'mean']):.{digits}f}":
+                    text = bold.format(text)
+                if pd.notna(cell["interval"]):
+                    text += f" {plus_minus} {cell['interval']:.{digits}f}"
+                if pd.notna(cell["paper"]):
+                    text += f" ({cell['paper']:.{digits}f})"
+                rows[-1].append(text)
+    return rows

@@ -1,0 +1,48 @@
+"""Models that go wrong. Workers import them from here."""
+
+import os
+import signal
+import time
+
+import numpy as np
+import threadpoolctl
+import torch
+
+from rtc_bench.models.xgboost import XGBoost
+
+
+class Suicidal(XGBoost):
+    name = "suicidal"
+
+    def step(self):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+class Hanging(XGBoost):
+    name = "hanging"
+
+    def step(self):
+        time.sleep(600)
+
+
+class Greedy(XGBoost):
+    name = "greedy"
+
+    def step(self):
+        np.empty(2**60, np.uint8)
+
+
+class Diverging(XGBoost):
+    name = "diverging"
+
+    def logits(self, part):
+        return super().logits(part) * (np.nan if self._n_rounds > 3 else 1)
+
+
+class ThreadCounting(XGBoost):
+    name = "thread-counting"
+
+    def step(self):
+        pools = {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
+        assert '"nthread":"1"' in self._booster.save_config()
+        raise RuntimeError(f"threads: {sorted(pools | {torch.get_num_threads()})}")

@@ -1,0 +1,96 @@
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sweeps import RESULTS, SMALL, TREES, assert_same_tables, tables
+
+from rtc_bench.calibration.criteria import CRITERIA
+from rtc_bench.experiment import trajectory
+
+GUIDE = Path(__file__).parents[2] / "docs" / "your-criterion.md"
+
+
+@pytest.fixture(autouse=True)
+def fresh_imports(monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    yield
+    sys.modules.pop("my_rules", None)
+
+
+def test_replaying_built_in_criteria_gives_exactly_their_recorded_choices(cli, monkeypatch):
+    monkeypatch.setattr(trajectory, "_CHUNK_BYTES", 3000)
+    cli(*SMALL, "--keep-logits", "--splits", 1, "--steps", 10, "--configs", 2)
+    assert len(list(RESULTS.glob("logits/*/*.npz"))) == 9 * 3
+    shutil.copytree(RESULTS, "recorded")
+    Path("my_rules.py").write_text(
+        "from rtc_bench.calibration.criteria import CRITERIA, Predictions\n"
+        "def __getattr__(name):\n"
+        "    return lambda logits, labels: CRITERIA[name](Predictions(logits, labels))\n"
+    )
+    for name in list(CRITERIA)[:6]:
+        assert cli("replay", "--criterion", name).exit_code == 0
+    assert_same_tables(RESULTS, "recorded")
+    for name in ("error", "ts-refinement"):
+        cli("replay", "--criterion", f"my_rules:{name}")
+        scores = tables()[0].set_index("criterion")
+        recorded, replayed = (
+            scores.loc[key].reset_index(drop=True) for key in (name, f"my_rules:{name}")
+        )
+        pd.testing.assert_frame_equal(recorded, replayed, check_exact=True)
+
+
+def test_the_guides_example_appears_in_tables_and_figures(cli, monkeypatch):
+    text = GUIDE.read_text("utf-8")
+    Path("my_rules.py").write_text(re.search(r"```python\n(.*?)```", text, re.S)[1])
+    run, replay, plot = (line.split() for line in re.findall(r"^rtc-bench (.*)", text, re.M))
+    assert cli(*run, "--steps", 5, "--max-rows", 200).exit_code == 0
+    monkeypatch.setattr("rtc_bench.models.xgboost.XGBoost.step", None)
+    name = replay[-1]
+    assert f"{name}+TS against Logloss+TS" in cli(*replay).stdout
+    assert "Nothing to train" in cli(*run, "--steps", 5, "--max-rows", 200).stderr
+    scores, curves = tables()
+    assert sum(scores["criterion"] == name) == sum(scores["criterion"] == "logloss")
+    assert curves[f"val_{name}"].notna().all()
+
+    ticks = []
+    monkeypatch.setattr(
+        "rtc_bench.report.style.save",
+        lambda figure, *_: ticks.extend(figure.axes[0].get_xticklabels()) or [Path()],
+    )
+    assert cli(*plot).exit_code == 0
+    assert f"{name}+TS" in [tick.get_text() for tick in ticks]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("mean", "MODULE:FUNCTION"),
+        ("absent:rule", "Cannot import absent"),
+        ("my_rules:absent", "no function named 'absent'"),
+        ("my_rules:array", "must return one number"),
+        ("my_rules:nan", "NaN at every step"),
+    ],
+)
+def test_a_bad_criterion_says_why_and_changes_nothing(cli, name, words):
+    Path("my_rules.py").write_text("array = lambda z, y: z\nnan = lambda z, y: float('nan')\n")
+    cli(*TREES, "--keep-logits")
+    shutil.copytree(RESULTS, "before")
+    result = cli("replay", "--criterion", name)
+    assert (result.exit_code, words in result.stderr) == (2, True)
+    assert_same_tables(RESULTS, "before")
+
+
+def test_a_run_is_redone_when_its_logits_are_missing_or_damaged(cli):
+    cli(*TREES)
+    assert "Training 2 runs" in cli(*TREES, "--keep-logits").stderr
+    path = next(RESULTS.glob("logits/*/*.npz"))
+    content = bytearray(path.read_bytes())
+    content[600] ^= 1
+    path.write_bytes(content)
+    result = cli("replay", "--criterion", "logloss")
+    assert (result.exit_code, f"{path} is damaged" in result.stderr) == (1, True)
+    assert "Training 1 run " in cli(*TREES, "--keep-logits").stderr
+    assert cli("replay", "--criterion", "logloss").exit_code == 0

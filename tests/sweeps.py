@@ -1,0 +1,64 @@
+"""Small sweeps, in this process or as a real command, and reading what they leave."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import psutil
+
+RESULTS = Path("results/latest")
+SMALL = ["run", "--suite", "tabular", "--preset", "quick", "--dataset", "credit-g"]
+SMALL += ["--max-rows", "300", "--steps", "6", "--device", "cpu"]
+TREES = [*SMALL, "--model", "xgboost"]
+
+
+def tables(folder=RESULTS):
+    return [pd.read_parquet(Path(folder, f"{name}.parquet")) for name in ("scores", "curves")]
+
+
+def assert_same_tables(one, other):
+    for left, right in zip(tables(one), tables(other), strict=True):
+        assert len(left)
+        pd.testing.assert_frame_equal(left, right, check_exact=True)
+
+
+def run_files(folder=RESULTS):
+    """Each stored run, with the time that it was written."""
+    return {path: path.stat().st_mtime_ns for path in Path(folder).glob("runs/*/*.jsonl")}
+
+
+def start(*arguments, **options):
+    command = [sys.executable, "-m", "rtc_bench", *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, **{**pipes, **options})
+
+
+def finish(process):
+    """The exit status and stderr."""
+    try:
+        stderr = process.communicate(timeout=300)[1]
+    finally:
+        process.kill()
+    return process.returncode, stderr
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 240
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def workers_of(process):
+    children = psutil.Process(process.pid).children()
+    return [child for child in children if "LokyProcess" in " ".join(child.cmdline())]
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
