@@ -29,18 +29,22 @@ def match_classes(
 ) -> Classes:
     classes = _by_name(labels, list(columns))
     if classes is None:
-        _refuse_bookkeeping(columns)
+        _refuse_bookkeeping(columns, list(columns))
         match = _margin if len(columns) == 1 else _by_position
         classes = match(labels, tuple(columns), notes)
     elif others := [name for name in columns if name not in classes.columns]:
-        notes.append(f"Ignored {listed(others)}: not named like the columns of the classes.")
-    if len(classes.columns) > 1:
-        absent = np.setdiff1d(np.arange(len(classes.columns)), classes.indices)
-        if len(absent):
-            notes.append(
-                f"No row has the class of {listed([classes.columns[i] for i in absent])}. "
-                "If a column is no class, leave it out with --drop."
-            )
+        notes.append(
+            f"Ignored {listed(others)}: not named like the columns of the classes. "
+            "A column that numbers checkpoints goes to --step."
+        )
+    present = set(classes.indices.tolist())
+    absent = [name for index, name in enumerate(classes.columns) if index not in present]
+    if absent and len(classes.columns) > 1:
+        _refuse_bookkeeping(columns, absent)
+        notes.append(
+            f"No row has the class of {listed(absent)}. "
+            "If a column is no class, leave it out with --drop."
+        )
     return classes
 
 
@@ -78,12 +82,16 @@ def _surroundings(labels: Sequence[str], columns: Sequence[str]) -> list[tuple[s
     return sorted(pair for pair in pairs if all(label.join(pair) in names for label in labels))
 
 
-def _refuse_bookkeeping(columns: Mapping[str, np.ndarray]) -> None:
+def _refuse_bookkeeping(columns: Mapping[str, np.ndarray], suspects: Sequence[str]) -> None:
     """Taken for a class, a column of epochs or predictions would shift all the others."""
-    whole = [name for name, values in columns.items() if np.array_equal(values, np.rint(values))]
+    whole = {
+        name
+        for name, values in columns.items()
+        if np.isfinite(values).all() and np.array_equal(values, np.rint(values))
+    }
     if len(whole) == len(columns):
         return
-    for name in whole:
+    for name in filter(whole.__contains__, suspects):
         values = columns[name]
         counts_rows = len(values) > 3 and (np.diff(values) == 1).all()
         # A few rows typed by hand may well be whole, and so is a reference class's logit of 0.

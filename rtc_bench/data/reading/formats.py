@@ -41,6 +41,8 @@ def read_grid(path: Path, target: str | None) -> tuple[Grid, str]:
         raise
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise InputError(f"it is damaged or cut short ({error}). Save it again.") from error
+    except RuntimeError as error:  # What zipfile raises for a password or an unknown method.
+        raise InputError(f"it cannot be unpacked ({error}). Unpack it first.") from error
     if target is None:
         raise InputError(f"name the column to predict with --target. {grid.describe_columns()}")
     target = grid.find(target, "--target")

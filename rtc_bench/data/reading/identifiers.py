@@ -14,6 +14,8 @@ _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index)$|^id[^a-z]|^unnamed: \d|^column
 
 def is_row_number(name: str, values: np.ndarray) -> bool:
     """Whole numbers that all differ, and either count the rows or are named like an identifier."""
+    if not np.isfinite(values).all():
+        return False
     named = _ID_NAME.search(name) is not None
     if not named and (len(values) < _MIN_ROWS or np.ptp(values) != len(values) - 1):
         return False

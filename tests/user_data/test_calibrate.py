@@ -1,0 +1,263 @@
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import minimize_scalar
+from scipy.special import expit, softmax
+from scipy.stats import binomtest
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import log_loss
+
+from rtc_bench.report.reliability import reliability_table
+
+# The values that the paper's own code gives for these rows.
+LOGITS = np.array(
+    [(4, 0, 0), (3, 1, 0), (0, 2, 1), (0, 3, 0), (1, 0, 5), (2, 0, 1), (0, 1, 2), (1, 4, 0)], float
+)
+LABELS = np.array([0, 1, 1, 1, 2, 2, 2, 0])
+EXPECTED = {"logloss": 0.95177, "brier": 0.58507, "error": 0.375, "ece": 0.22689}
+EXPECTED |= {"beta": 0.52971, "ts_refinement": 0.83800}
+ANIMALS = np.array(["owl", "cat", "dog"])
+
+
+def table(columns=("a", "b", "c"), labels=LABELS, values=LOGITS):
+    return pd.DataFrame(values, columns=columns).assign(y=labels)
+
+
+@pytest.fixture
+def calibrate(cli):
+    """Run the command on a DataFrame, text or path; `.answer` is its JSON."""
+
+    def run(content, *flags, status=0):
+        if isinstance(content, pd.DataFrame):
+            content = content.to_csv(index=False)
+        if isinstance(content, str):
+            Path("t.csv").write_bytes(content.encode())
+            content = Path("t.csv")
+        result = cli("calibrate", content, "--target", "y", "--json", *flags)
+        assert result.exit_code == status, result.stderr
+        result.answer = json.loads(result.stdout) if status == 0 else None
+        return result
+
+    return run
+
+
+def assert_expected(answer):
+    assert {key: answer[key] for key in EXPECTED} == pytest.approx(EXPECTED, abs=1e-5)
+
+
+LAYOUTS = {
+    "by position": table(),
+    "by name": table(ANIMALS, ANIMALS[LABELS]),
+    "by name within text": table([f"Logit[{a.upper()}]" for a in ANIMALS], ANIMALS[LABELS]),
+    "numbered out of order": table(["z0", "z1", "z2"])[["z2", "y", "z0", "z1"]],
+    "columns from 1": table(["z1", "z2", "z3"]),
+    "labels from 1": table(labels=LABELS + 1),
+    "both from 1": table(["z1", "z2", "z3"], LABELS + 1),
+    "labels as floats": table(labels=LABELS * 1.0),
+    "sorted text labels": table(labels=np.sort(ANIMALS)[LABELS]),
+    "other columns": table(["z0", "z1", "z2"]).assign(weight=0.5, file="x.png", epoch=3),
+    "pandas index": table().to_csv(),
+    "european": "Logits\n\n" + table(values=LOGITS + 0.5).to_csv(sep=";", decimal=",", index=False),
+    "savetxt": "# a b c y\n" + table().astype(float).to_csv(sep=" ", header=False, index=False),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts_give_the_papers_values(calibrate, layout):
+    assert_expected(calibrate(LAYOUTS[layout]).answer)
+
+
+def test_formats_give_the_papers_values(calibrate):
+    np.savez("t.npz", logits=LOGITS.astype(np.float16), y=LABELS, classes=ANIMALS)
+    pd.DataFrame({"logits": list(LOGITS), "y": LABELS}).to_parquet("t.parquet")
+    table().to_excel("t.xlsx", index=False)
+    for name in ("t.npz", "t.parquet", "t.xlsx"):
+        assert_expected(calibrate(Path(name)).answer)
+
+
+def test_the_parts_add_up_and_refinement_is_the_least_loss(calibrate):
+    result = calibrate(table())
+    least = minimize_scalar(lambda beta: log_loss(LABELS, softmax(beta * LOGITS, axis=1)))
+    assert result.answer["refinement"] == pytest.approx(least.fun, abs=1e-6)
+    assert result.answer["calibration"] == pytest.approx(0.95177 - least.fun, abs=1e-5)
+    assert result.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("column", "positive", "negative"),
+    [("m", 1, 0), ("m", 1, -1), ("m", True, False), ("m", "Yes", "no"), ("z_bad", "bad", "good")],
+)
+def test_binary_margin(calibrate, column, positive, negative):
+    answer = calibrate(pd.DataFrame({column: 0.5, "y": [positive] * 3 + [negative]})).answer
+    assert answer["beta"] == pytest.approx(2 * math.log(3))
+
+
+def test_a_class_without_rows_still_counts(calibrate):
+    result = calibrate(table(labels=[0, 0, 1, 0], values=[(2, 0, 0)] * 2 + [(0, 2, 0)] * 2))
+    assert result.answer["beta"] == pytest.approx(0.89588, abs=1e-5)
+    assert result.answer["ts_refinement"] == pytest.approx(0.75204, abs=1e-5)
+    assert "No row has the class of 'c'" in result.stderr
+
+
+def test_twelve_numbered_columns_are_not_taken_for_two(calibrate):
+    values = np.random.default_rng(0).normal(size=(8, 12))
+    answer = calibrate(table([f"z{k}" for k in range(12)], LABELS % 2, values)).answer
+    assert len(answer["classes"]) == 12
+
+
+def test_probabilities(calibrate):
+    probabilities = table(values=softmax(LOGITS, axis=1))
+    assert_expected(calibrate(probabilities, "--probabilities").answer)
+    assert "look like probabilities" in calibrate(probabilities).stderr
+    assert "look like logits" in calibrate(table(), "--probabilities", status=2).stderr
+    assert "do not sum to 1" in calibrate(table(values=expit(LOGITS)), "--probabilities").stderr
+
+
+@pytest.mark.parametrize("text", ["a,b,y\n1,0,0\n1,0,0\n0,1,1\n0,1,0", "p,y\n0,0\n0,0\n1,1\n1,0"])
+def test_probabilities_of_exactly_0_and_1(calibrate, text):
+    answer = calibrate(text, "--probabilities").answer
+    assert (answer["logloss"], answer["beta"]) == pytest.approx((17.26939, 0.015904), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "log_beta", "bound"),
+    [("a,b,y\n2,0,0\n0,2,1\n", 16, "upper"), ("a,b,y\n" + "0,1,0\n" * 3 + "0,1,1\n", -16, "lower")],
+)
+def test_a_bound_is_said(calibrate, text, log_beta, bound):
+    result = calibrate(text)
+    assert (result.answer["beta"], result.answer["at_bound"]) == (math.exp(log_beta), True)
+    assert f"{bound} bound" in result.stderr
+
+
+@pytest.fixture
+def checkpoints():
+    """Step 2 is calibrated but noisy; step 10 ranks better but is overconfident, as is its copy."""
+    rng = np.random.default_rng(0)
+    truth = 2 * rng.normal(size=(500, 3))
+    labels = (truth + rng.gumbel(size=truth.shape)).argmax(axis=1)
+    noisy = 0.6 * (truth + 1.2 * rng.normal(size=truth.shape))
+    return {11: 5 * truth, 1: 0.01 * noisy, 10: 5 * truth, 2: noisy}, labels
+
+
+def test_each_criterion_picks_its_step(calibrate, checkpoints):
+    steps, labels = checkpoints
+    rows = pd.concat(table(labels=labels, values=z).assign(Epoch=s) for s, z in steps.items())
+    answer = calibrate(rows.sample(frac=1, random_state=0), "--step", "epoch").answer
+    losses = {row["step"]: row["logloss"] for row in answer["steps"]}
+    assert list(losses) == [1, 2, 10, 11]
+    assert losses == pytest.approx({s: log_loss(labels, softmax(z, 1)) for s, z in steps.items()})
+
+    answer = calibrate(rows, "--step", "epoch").answer
+    assert (answer["picks"]["logloss"], answer["picks"]["ts-refinement"]) == (2, 10)
+    assert (answer["step"], answer["logloss"]) == (10, pytest.approx(losses[10]))
+    assert "differ from those of step '1'" in calibrate(rows[1:], "--step", "epoch").stderr
+    assert "--step" in calibrate(rows, status=2).stderr
+
+    np.savez("t.npz", logits=np.stack(list(steps.values())), y=labels, epoch=list(steps))
+    assert calibrate(Path("t.npz"), "--step", "epoch").answer["picks"] == answer["picks"]
+
+
+def test_steps_with_one_class_have_no_auroc(calibrate):
+    result = calibrate("s,m,y\nlast,1.5,1\nlast,-2,1\nbest,3,1\nbest,-1,1\n", "--step", "s")
+    assert [(row["step"], row["auroc"]) for row in result.answer["steps"]] == [
+        ("last", None),
+        ("best", None),
+    ]
+    assert "auroc" not in result.answer["picks"]
+
+
+@pytest.mark.parametrize(("name", "read"), [("p.csv", pd.read_csv), ("p.parquet", pd.read_parquet)])
+def test_written_probabilities_cover_rows_without_a_label(calibrate, name, read):
+    logits = np.vstack([LOGITS, [1, 2, 3]])
+    rows = table(ANIMALS, [*ANIMALS[LABELS], None], logits).assign(file=list("abcdefghi"))
+    assert_expected(calibrate(rows, "--output", name).answer)
+    written = read(name)
+    assert list(written) == ["y", "file", "p_owl", "p_cat", "p_dog"]
+    assert "".join(written["file"]) == "abcdefghi"
+    smoothed = (8 * softmax(0.52971 * logits, axis=1) + 1 / 3) / 9
+    np.testing.assert_allclose(written.iloc[:, 2:], smoothed, atol=1e-5)
+
+
+def test_users_text_stays_text(calibrate):
+    rows = pd.DataFrame({"m": [2, -1.5, 3, 1], "y": ["=1+1", "$\\frac$"] * 2, "@who": "-me"})
+    calibrate(rows, "--output", "p.csv", "--diagram", "d.svg")
+    written = pd.read_csv("p.csv")
+    assert (written["y"][0], written["'@who"][0]) == ("'=1+1", "'-me")
+    calibrate(rows.rename(columns={"m": "z $\\frac$"}), "--diagram", "d.svg")
+    assert "Predicted probability of class $\\frac$" in Path("d.svg").read_text()
+
+
+def test_reliability_table_against_scikit_learn_and_scipy():
+    rng = np.random.default_rng(0)
+    forecast = rng.uniform(0.2, 1, 500)
+    labels = (rng.random(500) < forecast**2).astype(int)
+    ours = reliability_table(np.column_stack([1 - forecast, forecast]), labels)
+    observed, predicted = calibration_curve(labels, forecast, n_bins=15)
+    np.testing.assert_allclose(ours[["observed", "forecast"]].T, [observed, predicted])
+    for row in ours.itertuples():
+        test = binomtest(round(row.observed * row.n_rows), row.n_rows)
+        assert (row.low, row.high) == pytest.approx(test.proportion_ci(method="wilson"), abs=1e-6)
+
+
+def test_the_multiclass_diagram_shows_the_gaps_that_ece_sums():
+    bins = reliability_table(softmax(LOGITS, axis=1), LABELS)
+    gaps = (bins["forecast"] - bins["observed"]).abs()
+    assert gaps @ bins["n_rows"] / 8 == pytest.approx(EXPECTED["ece"], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "cause"),
+    [
+        ("a,b,y\n1,2,0\n1,,1\n", [], "column 'b': '' in row 3 is not a finite number"),
+        ("a,b,y\n1,2,0\n1,-inf,1\n", [], "'-inf' in row 3"),
+        ("a,b,y\n1,2,0\n1,3,0\n1,oops,1\n", [], "'oops' in row 4"),
+        ("z0,z1,y\n1,nan,0\n2,nan,1\n", [], "column 'z1': 'nan' in row 2"),
+        (table(labels=[*LABELS[:-1], 7]), [], "4 labels ('0', '1', '2', '7'), which do not fit"),
+        (table()[["a", "y"]], [], "a binary margin, but the target has 3 labels"),
+        (table(["p_owl", "p_cat", "hound"], ANIMALS[LABELS]), [], "named after a class"),
+        (table(["z0", "z1", "z2"]).assign(p0=0.2, p1=0.3, p2=0.5), [], "Leave one set out"),
+        (pd.DataFrame({"n": range(8), "m": 0.5, "y": LABELS % 2}), [], "'n' has whole numbers"),
+        (table(ANIMALS, ANIMALS[LABELS], LOGITS / 3).assign(epoch=3), [], "Pass it to --step"),
+        ("a,y\nx,0\nz,1\n", [], "no column holds logits"),
+        (table().assign(s=range(8)), ["--step", "s"], "step '0' has 1 labelled row"),
+        (table().assign(s=[1] * 7 + [None]), ["--step", "s"], "in row 9 names no step"),
+        (table(), ["--step", "epoch"], "--step 'epoch' is not a column"),
+        (table(), ["--output", "t.csv"], "would overwrite"),
+        (table(), ["--diagram", "d.bmp"], ".png, .pdf, .svg"),
+        (Path("absent.csv"), [], "absent.csv: it does not exist"),
+    ],
+)
+def test_bad_input(calibrate, content, flags, cause):
+    assert cause in calibrate(content, *flags, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("arrays", "cause"),
+    [
+        ({"logits": LOGITS, "labels": LABELS}, "one of its arrays: 'logits', 'labels'"),
+        ({"logits": LOGITS.T, "y": LABELS}, "no array has a row for each of the 8 labels"),
+        ({"logits": LOGITS, "y": np.eye(3)[LABELS]}, "one label for each row"),
+        ({"logits": LOGITS, "y": LABELS.astype(object)}, "Save numbers or strings"),
+    ],
+)
+def test_bad_npz(calibrate, arrays, cause):
+    np.savez("t.npz", **arrays)
+    assert cause in calibrate(Path("t.npz"), status=2).stderr
+
+
+def test_it_loads_neither_torch_nor_matplotlib():
+    table().to_csv("t.csv", index=False)
+    code = (
+        "import sys; from rtc_bench.cli.app import app;"
+        "app(['calibrate', 't.csv', '--target', 'y'], standalone_mode=False);"
+        "print({'torch', 'matplotlib'} & set(sys.modules))"
+    )
+    output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "Logloss 0.95177" in output
+    assert output.endswith("set()\n")
