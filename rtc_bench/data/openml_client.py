@@ -75,9 +75,9 @@ def _explain(error: Exception, openml_id: int) -> tuple[str, str]:
 
 
 def _root_cause(error: BaseException) -> BaseException:
-    cause = error.__cause__ or error.__context__
-    # The client makes its request while it handles the miss in its cache, which is no cause.
-    return error if cause is None or isinstance(cause, FileNotFoundError) else _root_cause(cause)
+    """Not by `__context__`: the client makes its request while it handles a miss in its cache."""
+    inner = [one for one in (error.__cause__, *error.args) if isinstance(one, BaseException)]
+    return _root_cause(inner[0]) if inner else error
 
 
 def _first_line(message: object) -> str:
