@@ -16,45 +16,69 @@ BLOCK = 128
 _WIDEST_GAP = 1e30
 
 
-@kernel
 def pack(logits: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
     """Return the gaps (blocks, K − 1, BLOCK), each label's gap, and whether the input is valid.
 
     It is not if a logit is not finite or a label is not a column; the arrays are then unusable.
     """
     n_rows, n_classes = logits.shape
+    # From NumPy, whose large arrays get huge pages; numba's cost a page fault every 4 kB.
     gaps = np.empty(((n_rows + BLOCK - 1) // BLOCK, n_classes - 1, BLOCK), f32)
     label_gaps = np.empty(n_rows)
-    columns = np.zeros((n_classes, BLOCK), logits.dtype)
-    top = np.empty(BLOCK, logits.dtype)
-    limits = np.array([np.inf, _WIDEST_GAP]).astype(logits.dtype)
-    infinity, widest = limits[0], limits[1]
-    valid = True
+    return gaps, label_gaps, _fill(logits, labels, gaps, label_gaps)
+
+
+@kernel
+def _fill(logits: np.ndarray, labels: np.ndarray, gaps: np.ndarray, label_gaps: np.ndarray) -> bool:
+    n_rows, n_classes = logits.shape
+    # The spare places keep the columns from all falling into the same few cache sets.
+    columns = np.zeros((n_classes, BLOCK + 8), logits.dtype)
+    constants = np.array([0, _WIDEST_GAP]).astype(logits.dtype)
+    zero, widest, top = constants[0], constants[1], np.empty(BLOCK, logits.dtype)
+    # 0 · z is NaN unless z is finite, so these sums check the input at almost no cost.
+    checks = np.zeros(BLOCK, logits.dtype)
     for block in range(len(gaps)):
-        rows = logits[block * BLOCK : (block + 1) * BLOCK]
-        for k in range(n_classes):
-            for i in range(len(rows)):
-                columns[k, i] = rows[i, k]
+        span = slice(block * BLOCK, (block + 1) * BLOCK)
+        rows, block_labels, block_label_gaps = logits[span], labels[span], label_gaps[span]
+        _transpose(rows, columns)
         for i in range(BLOCK):
             top[i] = columns[0, i]
-            valid &= abs(top[i]) < infinity
+            checks[i] += zero * top[i]
         # Carry the maximum along the row and leave the K − 1 others behind.
         for k in range(1, n_classes):
+            column = columns[k]
             for i in range(BLOCK):
-                logit = columns[k, i]
-                valid &= abs(logit) < infinity
-                columns[k, i] = min(logit, top[i])
-                top[i] = max(logit, top[i])
+                logit, best = column[i], top[i]
+                checks[i] += zero * logit
+                column[i] = logit if logit < best else best
+                top[i] = logit if logit > best else best
         for k in range(1, n_classes):
+            column, packed = columns[k], gaps[block, k - 1]
             for i in range(BLOCK):
-                gaps[block, k - 1, i] = min(top[i] - columns[k, i], widest)
+                gap = top[i] - column[i]
+                packed[i] = gap if gap < widest else widest
         for i in range(len(rows)):
-            label = np.uint64(labels[block * BLOCK + i])
+            label = np.uint64(block_labels[i])
             if label >= np.uint64(n_classes):
-                return gaps, label_gaps, False
-            label_gaps[block * BLOCK + i] = np.float64(top[i]) - np.float64(rows[i, label])
+                return False
+            block_label_gaps[i] = np.float64(top[i]) - np.float64(rows[i, label])
     gaps[-1, :, n_rows - (len(gaps) - 1) * BLOCK :] = _WIDEST_GAP
-    return gaps, label_gaps, valid
+    return checks.sum() == 0
+
+
+@kernel
+def _transpose(rows: np.ndarray, columns: np.ndarray) -> None:
+    """Four rows at a time, so that each store to a column's cache line carries four values."""
+    n_rows, n_classes = rows.shape
+    for first in range(n_rows // 4):
+        i = 4 * first
+        a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        for k in range(n_classes):
+            columns[k, i], columns[k, i + 1] = a[k], b[k]
+            columns[k, i + 2], columns[k, i + 3] = c[k], d[k]
+    for i in range(n_rows - n_rows % 4, n_rows):
+        for k in range(n_classes):
+            columns[k, i] = rows[i, k]
 
 
 @kernel
