@@ -1,7 +1,9 @@
 """The command's entry point: its subcommands, and how errors become exit statuses."""
 
 import errno
+import io
 import signal
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -27,6 +29,8 @@ from rtc_bench.errors import InputError
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # Names may not fit the locale.
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             return super().invoke(ctx)

@@ -64,7 +64,7 @@ def _experiment_figures(
     if not ((results / SCORES).exists() or store.manifests()):
         return
     stored = current_results(store)
-    name_damaged(store, "the `rtc-bench run` command that made it will make it again")
+    name_damaged(store, "`rtc-bench run` will make it again")
     stored = stored.only(names) if names else stored
     for kind, asked in (("dataset", datasets), ("split", [] if split is None else [str(split)])):
         known = list(map(str, stored.scores[kind].unique())) if len(stored.scores) else []

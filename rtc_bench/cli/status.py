@@ -21,7 +21,7 @@ def status(
     """Count the done, failed and pending runs, and give the causes of the failures."""
     store = Store(results)
     report = _report(store)
-    name_damaged(store, "the command that made it will make it again")
+    name_damaged(store, "`rtc-bench run` will make it again")
     if not report["experiments"]:
         say(f"There are no runs in {results}. Start some with `rtc-bench run --suite tabular`.")
     if as_json:

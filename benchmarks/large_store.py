@@ -1,0 +1,115 @@
+"""Time planning, `status`, building the tables and `plot` on a store of the paper's size.
+
+    python benchmarks/large_store.py
+
+The store is generated: 196 simulated tables in TALENT's layout, with the row, column and class
+counts of the catalog's, and for each the paper's 465 runs, filled with random scores. A tenth of it
+is timed too, to show how time grows.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+
+from rtc_bench.calibration.metrics import METRICS
+from rtc_bench.data import catalog
+from rtc_bench.data.dataset import Shape
+from rtc_bench.experiment.plan import CURVE, Data, Run, manifest_of, plan_runs
+from rtc_bench.experiment.provenance import provenance
+from rtc_bench.experiment.request import Request, resolve
+from rtc_bench.experiment.selection import DataFlags
+from rtc_bench.experiment.store import Store
+
+N_DATASETS = 196
+
+
+def write_table(folder: Path, shape: Shape, rng: np.random.Generator) -> None:
+    folder.mkdir(parents=True)
+    n_rows = min(shape.n_rows, 100_000)
+    for part, share in (("train", 0.64), ("val", 0.16), ("test", 0.2)):
+        count = int(share * n_rows) + 1
+        np.save(folder / f"N_{part}.npy", rng.random((count, shape.n_features), np.float32))
+        np.save(folder / f"y_{part}.npy", rng.integers(min(shape.n_classes, 100), size=count))
+    info = {"task_type": "multiclass", "n_num_features": shape.n_features, "n_cat_features": 0}
+    (folder / "info.json").write_text(json.dumps(info))
+
+
+def random_record(run: Run, rng: np.random.Generator) -> dict[str, Any]:
+    def scores() -> dict[str, float]:
+        return dict(zip(METRICS, rng.uniform(0.3, 0.32, len(METRICS)).tolist(), strict=True))
+
+    criteria = [name for name in run.records if name != CURVE]
+    columns = ["beta", "val_refinement", "test_logloss", "test_logloss_ts"]
+    columns += [f"val_{name.replace('-', '_')}" for name in criteria]
+    choice = {"step": int(rng.integers(run.n_steps)) + 1, "beta": 1.0}
+    return {
+        "identity": run.identity,
+        "n_rows": run.data.shape.n_rows,
+        "n_val": int(0.16 * run.data.shape.n_rows),
+        "choices": {
+            name: {**choice, "val": rng.random(), "test": {"none": scores(), "ts": scores()}}
+            for name in criteria
+        },
+        "curve": {c: (1 + rng.random(run.n_steps)).tolist() for c in columns if not run.config},
+        "seconds": 1.0,
+        "provenance": provenance("cpu"),
+    }
+
+
+def generate(folder: Path, every: int) -> int:
+    rng = np.random.default_rng(0)
+    shapes = [source.expected_shape() for source in catalog.collection("talent")]
+    for index, shape in enumerate(islice(cycle(shapes), 0, N_DATASETS, every)):
+        write_table(folder / "data" / f"table-{index}", shape, rng)
+    (experiment,) = resolve(Request(DataFlags("tabular", "paper", paths=[folder / "data"])))
+    runs = [
+        run
+        for source in experiment.sources
+        for run in plan_runs(experiment, Data.inspect(source, experiment.max_rows))
+    ]
+    store = Store(folder / "results/latest")
+    store.save_manifest(manifest_of(experiment, runs, []))
+    with mock.patch("os.fsync"):
+        for run in runs:
+            store.save_run(run.key, run.records, random_record(run, rng))
+    return len(runs)
+
+
+def measure(folder: Path, arguments: str) -> tuple[float, float]:
+    """Seconds and peak gigabytes."""
+    started, quiet = time.perf_counter(), subprocess.DEVNULL
+    command = [sys.executable, "-m", "rtc_bench", *arguments.split()]
+    process = subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"rtc-bench {arguments} failed.")
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+
+
+def main() -> None:
+    run = "run --suite tabular --preset paper --data data --device cpu"
+    commands = {
+        "planning (run --dry-run)": f"{run} --dry-run",
+        "status": "status",
+        "planning and building the tables (run)": run,
+        "plot": "plot",
+    }
+    for every in (10, 1):
+        with tempfile.TemporaryDirectory() as scratch:
+            print(f"{generate(Path(scratch), every):,} runs")
+            for name, arguments in commands.items():
+                seconds, gigabytes = measure(Path(scratch), arguments)
+                print(f"  {name:<40}{seconds:6.1f} s{gigabytes:6.2f} GB", flush=True)
+
+
+if __name__ == "__main__":
+    main()
