@@ -2,7 +2,7 @@
 
     PYTHONPATH=. .venv-peers/bin/python benchmarks/temperature.py
 
-The labels are drawn from softmax(0.6 z), so the logits z are overconfident, as a trained model's are.
+The labels are drawn from softmax(0.6 z), so the logits z are overconfident, like a model's.
 """
 
 import statistics
