@@ -17,7 +17,7 @@ import numpy as np
 from rtc_bench.data import catalog
 from rtc_bench.data.table import Table
 from rtc_bench.experiment.plan import Data, Run
-from rtc_bench.experiment.train import one_thread, train
+from rtc_bench.experiment.train import Conditions, one_thread, train
 from rtc_bench.models import find_model
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -52,9 +52,9 @@ def fit_ours(task: Task) -> Fit:
     model = find_model(task.model, "tabular")
     run = Run("tabular", data, task.split, model, 0, model.defaults, task.n_steps, task.criteria)
     split = task.load().split(task.split)
-    with one_thread():
+    with one_thread(), tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
-        record = train(run, split, task.device)
+        record = train(run, split, task.device, Conditions(Path(folder)))
         seconds = time.perf_counter() - started
     choices = {
         criterion: {
