@@ -137,9 +137,9 @@ def test_a_fit_needs_no_more_than_one_copy_of_the_logits():
 
 def test_an_interior_minimum_raises_no_warning():
     with warnings.catch_warnings(action="error"):
-        assert rtc_bench.fit_temperature(
-            *plain.noisy_logits(np.random.default_rng(0), 999, 3)
-        ) > 0.5
+        assert (
+            rtc_bench.fit_temperature(*plain.noisy_logits(np.random.default_rng(0), 999, 3)) > 0.5
+        )
 
 
 @pytest.mark.parametrize(
