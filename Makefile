@@ -2,7 +2,7 @@ PYTHON ?= python3
 PRESET ?= quick
 BIN := .venv/bin
 
-.PHONY: install test reproduce
+.PHONY: install test reproduce bench
 
 install: .venv/installed
 
@@ -23,3 +23,13 @@ reproduce: install
 	$(BIN)/rtc-bench calibrators --preset $(PRESET)
 	$(BIN)/rtc-bench theory --preset $(PRESET)
 	$(BIN)/rtc-bench plot
+
+.venv-peers/installed: benchmarks/peer-requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --requirement $<
+	touch $@
+
+bench: install .venv-peers/installed
+	PYTHONPATH=. .venv-peers/bin/python benchmarks/temperature.py
+	$(BIN)/python benchmarks/training_speed.py --epochs 32
+	$(BIN)/python benchmarks/vision_epoch.py

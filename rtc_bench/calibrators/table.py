@@ -1,22 +1,16 @@
 """calibrators.parquet: a row for each preset, dataset, split and method."""
 
-import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 from filelock import FileLock
 
-from rtc_bench.errors import InputError
-from rtc_bench.experiment.store import FORMAT_VERSION, check_format
-from rtc_bench.files import atomic_write
+from rtc_bench.experiment.parquet import read_table, write_table
 
 CALIBRATORS = "calibrators.parquet"
-_METADATA_KEY = b"rtc_bench"
 _SPLIT = ["preset", "dataset", "split"]
 
 
@@ -43,18 +37,8 @@ def read_measurements(folder: Path) -> Measurements:
     path = folder / CALIBRATORS
     if not path.exists():
         return Measurements()
-    try:
-        table = pq.read_table(path, page_checksum_verification=True)
-        metadata = json.loads(table.schema.metadata[_METADATA_KEY])
-        check_format(metadata["format_version"], path)
-        return Measurements(table.to_pandas(), metadata["presets"])
-    except InputError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{path} is damaged or not from rtc-bench. "
-            "Delete it, and `rtc-bench calibrators` makes it again."
-        ) from error
+    remedy = "Delete it, and `rtc-bench calibrators` makes it again."
+    return Measurements(*read_table(path, "presets", remedy))
 
 
 def add_split(folder: Path, rows: pd.DataFrame, planned: int, provenance: dict[str, Any]) -> None:
@@ -69,8 +53,4 @@ def add_split(folder: Path, rows: pd.DataFrame, planned: int, provenance: dict[s
         origins = stored.about.get(split["preset"], {}).get("provenance", [])
         origins = origins if provenance in origins else [*origins, provenance]
         presets = {**stored.about, split["preset"]: {"planned": planned, "provenance": origins}}
-        metadata = json.dumps({"format_version": FORMAT_VERSION, "presets": presets})
-        table = pa.Table.from_pandas(joined, preserve_index=False)
-        table = table.replace_schema_metadata({_METADATA_KEY: metadata})
-        with atomic_write(folder / CALIBRATORS) as file:
-            pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+        write_table(folder / CALIBRATORS, joined, presets=presets)

@@ -82,7 +82,8 @@ def sweep(request: Request, hardware: Hardware, conditions: Conditions, failed_o
             "on the bundled data, and --preset paper is the paper's experiment."
         )
     if n_failed or unavailable:
-        failures = f"{counted(n_failed, 'run')} and {counted(len(unavailable), 'download')}"
+        counts = {"run": n_failed, "download": len(unavailable)}
+        failures = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
         say(f"{failures} failed. The same command retries only what is missing.")
         return Status.FAILED
     say(f"Results are in {store.folder}. `rtc-bench plot` draws them.")

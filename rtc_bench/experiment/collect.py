@@ -10,9 +10,10 @@ from filelock import FileLock
 
 from rtc_bench.calibration.temperature import at_bound
 from rtc_bench.experiment.manifest import Listed, Manifest
+from rtc_bench.experiment.parquet import DamagedTableError
 from rtc_bench.experiment.status import progress_of
 from rtc_bench.experiment.store import Store
-from rtc_bench.experiment.tables import DamagedTableError, Results, read_results, write_results
+from rtc_bench.experiment.tables import Results, read_results, write_results
 
 Stored = tuple[Listed, dict[str, Any]]
 

@@ -1,30 +1,16 @@
 """scores.parquet and curves.parquet, which are all that figures need."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from rtc_bench.errors import InputError, unknown
-from rtc_bench.experiment.store import FORMAT_VERSION, check_format
-from rtc_bench.files import atomic_write
+from rtc_bench.errors import unknown
+from rtc_bench.experiment.parquet import read_table, write_table
 
 SCORES, CURVES = "scores.parquet", "curves.parquet"
-_METADATA_KEY = b"rtc_bench"
-
-
-class DamagedTableError(InputError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(
-            f"{path} is missing, damaged or not from rtc-bench. "
-            "The `rtc-bench run` command that made it will rebuild it from the stored runs."
-        )
-        self.path = path
 
 
 @dataclass(frozen=True)
@@ -61,28 +47,15 @@ class Results:
 
 
 def read_results(folder: Path) -> Results:
-    (scores, about), (curves, _) = _read(folder / SCORES), _read(folder / CURVES)
-    return Results(scores, curves, about)
+    remedy = "The `rtc-bench run` command that made it will rebuild it from the stored runs."
+    scores, about = read_table(folder / SCORES, "experiments", remedy)
+    return Results(scores, read_table(folder / CURVES, "experiments", remedy)[0], about)
 
 
 def write_results(folder: Path, results: Results) -> None:
-    metadata = json.dumps({"format_version": FORMAT_VERSION, "experiments": results.about})
-    # Scores go last, since their presence is what says that a folder has results.
-    for name, frame in ((CURVES, results.curves), (SCORES, results.scores)):
-        table = pa.Table.from_pandas(frame, preserve_index=False)
-        table = table.replace_schema_metadata({_METADATA_KEY: metadata})
-        with atomic_write(folder / name) as file:
-            pq.write_table(table, file, compression="zstd", write_page_checksum=True)
-
-
-def _read(path: Path) -> tuple[pd.DataFrame, dict[str, dict[str, Any]]]:
-    try:
-        table = pq.read_table(path, page_checksum_verification=True)
-        metadata = json.loads(table.schema.metadata[_METADATA_KEY])
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise DamagedTableError(path) from error
-    check_format(metadata["format_version"], path)
-    return table.to_pandas(), metadata["experiments"]
+    # Scores go last, since their notes are what says that the tables are up to date.
+    write_table(folder / CURVES, results.curves, experiments=results.about)
+    write_table(folder / SCORES, results.scores, experiments=results.about)
 
 
 def _stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -1,23 +1,17 @@
 """theory_heatmap.parquet and theory_curves.parquet. Each holds an exact and a smoothed variant."""
 
-import json
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 from filelock import FileLock
 
-from rtc_bench.errors import InputError
+from rtc_bench.experiment.parquet import read_table, write_table
 from rtc_bench.experiment.provenance import provenance
-from rtc_bench.experiment.store import FORMAT_VERSION, check_format
-from rtc_bench.files import atomic_write
 
 HEATMAP, CURVES = "theory_heatmap.parquet", "theory_curves.parquet"
-_METADATA_KEY = b"rtc_bench"
 
 
 @dataclass(frozen=True)
@@ -34,21 +28,11 @@ def read_variants(path: Path) -> dict[str, Variant]:
     """By name; empty if there is no such file."""
     if not path.exists():
         return {}
-    try:
-        table = pq.read_table(path, page_checksum_verification=True)
-        stored = json.loads(table.schema.metadata[_METADATA_KEY])
-        check_format(stored["format_version"], path)
-        return {
-            variant_name(smoothing): Variant(rows, stored["variants"][variant_name(smoothing)])
-            for smoothing, rows in table.to_pandas().groupby("smoothing")
-        }
-    except (InputError, PermissionError):
-        raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{path} is damaged or not from rtc-bench. "
-            "Delete it, and `rtc-bench theory` will make it again."
-        ) from error
+    table, about = read_table(path, "variants", "Delete it, and `rtc-bench theory` makes it again.")
+    return {
+        variant_name(smoothing): Variant(rows, about[variant_name(smoothing)])
+        for smoothing, rows in table.groupby("smoothing")
+    }
 
 
 def write_variant(path: Path, rows: pd.DataFrame, preset: str) -> None:
@@ -62,10 +46,4 @@ def write_variant(path: Path, rows: pd.DataFrame, preset: str) -> None:
     with FileLock(path.parent / ".tables.lock"):
         variants = dict(sorted((read_variants(path) | {variant_name(smoothing): new}).items()))
         about = {name: variant.about for name, variant in variants.items()}
-        table = pa.Table.from_pandas(
-            pd.concat([variant.rows for variant in variants.values()]), preserve_index=False
-        ).replace_schema_metadata(
-            {_METADATA_KEY: json.dumps({"format_version": FORMAT_VERSION, "variants": about})}
-        )
-        with atomic_write(path) as file:
-            pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+        write_table(path, pd.concat([one.rows for one in variants.values()]), variants=about)

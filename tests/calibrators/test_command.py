@@ -10,7 +10,7 @@ import pytest
 from rtc_bench.calibrators import methods, study
 from rtc_bench.data import catalog
 from rtc_bench.experiment import selection
-from rtc_bench.report.calibrator_figures import has_calibrators, write_calibrator_figures
+from rtc_bench.report.calibrator_figures import has_calibrators
 
 TABLE = "results/latest/calibrators.parquet"
 
@@ -64,7 +64,7 @@ def test_it_stores_prints_and_draws_every_method(cli):
 
     assert has_calibrators(Path(TABLE).parent)
     assert not has_calibrators(Path("results"))
-    drawn = list(write_calibrator_figures(Path(TABLE).parent, Path("figures")))
+    drawn = list(map(Path, cli("plot", "--figures", "figures").stdout.split()))
     assert sorted(drawn) == sorted(Path("figures/calibrators-quick").iterdir())
     assert [path.read_bytes()[1:4] for path in drawn] == [b"PNG", b"PDF"] * 2
 

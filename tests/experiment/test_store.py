@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 from sweeps import RESULTS, SMALL, TREES, assert_same_tables, run_files, tables
 
-from rtc_bench.experiment import store
-from rtc_bench.experiment import tables as table_files
+from rtc_bench.experiment import parquet, store
 
 DAMAGE = {
     "cut": lambda content: content[: len(content) // 2],
@@ -66,7 +65,7 @@ def test_a_newer_format_is_refused_and_left_alone(cli, monkeypatch, command):
 
 def test_newer_tables_are_refused_without_their_store(cli, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(table_files, "FORMAT_VERSION", 2)
+        patch.setattr(parquet, "FORMAT_VERSION", 2)
         cli(*TREES)
     assert "Upgrade rtc-bench" in cli("plot").stderr
 

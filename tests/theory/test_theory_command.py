@@ -65,7 +65,7 @@ def test_results_are_stored_and_plotted(cli):
     assert cell_grid(cells, "gap").loc[0.1, 0] == pytest.approx(-2.06, abs=0.02)
 
     assert theory_figures.has_theory(Path("out"))
-    written = set(theory_figures.write_theory_figures(Path("out"), Path("figures")))
+    written = set(map(Path, cli("plot", "--results", "out", "--figures", "figures").stdout.split()))
     assert written == set(Path("figures/theory").iterdir())
     assert {path.name for path in written} == {
         f"{stem}-smoothed.{kind}" for stem in ("curves", "heatmaps") for kind in ("png", "pdf")
