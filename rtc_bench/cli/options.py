@@ -41,7 +41,9 @@ Datasets = Annotated[
 ]
 Collections = Annotated[
     list[str] | None,
-    _data_option("--collection", "NAME", "bundled, talent, large, cc18 or tabarena. Repeatable."),
+    _data_option(
+        "--collection", "NAME", "quick, bundled, talent, large, cc18 or tabarena. Repeatable."
+    ),
 ]
 Paths = Annotated[
     list[Path] | None,

@@ -33,7 +33,9 @@ class Selection:
 def select(flags: DataFlags) -> Selection:
     """Check every name. Reads no data and uses no network."""
     suite = find_suite(flags.suite)
-    named = [suite.find_dataset(name, flags.columns) for name in flags.datasets]
+    # Beside a file, the options about columns are the file's.
+    of_named = ColumnChoices() if flags.paths else flags.columns
+    named = [suite.find_dataset(name, of_named) for name in flags.datasets]
     words = {*(source.name for source in named), *flags.collections}
     sources = named + [source for name in flags.collections for source in suite.collection(name)]
     for path in flags.paths:
