@@ -18,7 +18,10 @@ class InlineWorker:
 
     def submit(self, task, *arguments):
         future = Future()
-        future.set_result(task(*arguments))
+        try:
+            future.set_result(task(*arguments))
+        except Exception as error:
+            future.set_exception(error)
         return future
 
     def kill(self):

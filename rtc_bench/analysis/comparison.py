@@ -81,6 +81,8 @@ def verdict(
     rows = []
     for (setting, model), group in scores.groupby(["setting", "model"], sort=False):
         change = compare(group, [procedure], by_split=by_split).table["change"]
+        if change.empty:
+            continue
         rows.append(
             {
                 "model": model,

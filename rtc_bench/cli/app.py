@@ -1,6 +1,5 @@
 """The command's entry point: its subcommands, and how errors become exit statuses."""
 
-import errno
 import io
 import signal
 import sys
@@ -24,7 +23,7 @@ from rtc_bench.cli import (
 )
 from rtc_bench.cli.console import Status, say
 from rtc_bench.cli.options import DEBUG, Debug
-from rtc_bench.errors import InputError
+from rtc_bench.errors import InputError, is_disk_full
 
 
 class _Commands(TyperGroup):
@@ -45,7 +44,7 @@ class _Commands(TyperGroup):
 
                 traceback.print_exc()
             say(f"Error: {error}")
-            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            if is_disk_full(error):
                 say("What had finished is kept. Free some space, and repeat the command.")
             bad_input = isinstance(error, InputError | PermissionError | NotADirectoryError)
             raise typer.Exit(Status.BAD_INPUT if bad_input else Status.FAILED) from None

@@ -7,15 +7,16 @@ from rich.filesize import decimal
 
 from rtc_bench.cli.console import duration, print_table
 from rtc_bench.cli.planning import Plan
+from rtc_bench.data.cache import cache_folder
 from rtc_bench.experiment.estimate import run_bytes, run_seconds, wall_seconds
 from rtc_bench.experiment.plan import Data, Run, plan_runs
 from rtc_bench.experiment.resources import worker_devices
 from rtc_bench.report.labels import counted
 
 
-def print_dry_run(plan: Plan, jobs: int, gpus: list[str]) -> None:
+def print_dry_run(plan: Plan, jobs: int, gpus: list[str], failed_only: bool) -> None:
     experiment = plan.experiment
-    to_train = plan.missing + _runs_after_download(plan)
+    to_train = plan.to_train + ([] if failed_only else _runs_after_download(plan))
     stored = Counter(run.data.source.name for run in plan.runs)
     stored.subtract(run.data.source.name for run in plan.missing)
     counts, seconds = Counter[str](), dict[str, float]()
@@ -48,6 +49,10 @@ def print_dry_run(plan: Plan, jobs: int, gpus: list[str]) -> None:
         f"{counted(n_workers, 'worker')} with {counted(len(gpus), 'GPU')}, and "
         f"{decimal(sum(map(run_bytes, to_train)))} of results."
     )
+    if shapes := [shape for source in plan.unavailable if (shape := source.expected_shape())]:
+        cell_bytes = 1 if experiment.suite.name == "vision" else 8
+        size = cell_bytes * sum(shape.n_rows * shape.n_features for shape in shapes)
+        print(f"The downloads take up to {decimal(size)} more, in {cache_folder()}.")
     if unknown := [source.name for source in plan.unavailable if not source.expected_shape()]:
         print(f"Not counted, as their size is not known before download: {', '.join(unknown)}.")
 

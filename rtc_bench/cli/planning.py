@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from rtc_bench.cli.console import say
 from rtc_bench.data.dataset import ExcludedError, Source
+from rtc_bench.experiment.collect import check_replaceable
 from rtc_bench.experiment.manifest import LOGITS
 from rtc_bench.experiment.plan import Data, Run, manifest_of, plan_runs
 from rtc_bench.experiment.request import Experiment
@@ -18,15 +19,19 @@ class Plan:
     experiment: Experiment
     runs: list[Run]
     missing: list[Run]
+    to_train: list[Run]
     # Sources that are not downloaded, and whose runs are therefore not planned.
     unavailable: list[Source]
 
 
-def make_plan(experiment: Experiment, store: Store) -> Plan:
+def make_plan(experiment: Experiment, store: Store, failed_only: bool) -> Plan:
+    check_replaceable(store, experiment.name)
     unavailable = [source for source in experiment.sources if not source.is_local()]
     ready = [source for source in experiment.sources if source not in unavailable]
     runs = [run for data in _inspect(ready, experiment) for run in plan_runs(experiment, data)]
-    return Plan(experiment, runs, [run for run in runs if not _is_done(run, store)], unavailable)
+    missing, failed = [run for run in runs if not _is_done(run, store)], store.failures()
+    to_train = [run for run in missing if run.key in failed or not failed_only]
+    return Plan(experiment, runs, missing, to_train, unavailable)
 
 
 def announce(plan: Plan) -> None:

@@ -94,6 +94,6 @@ def run(
         results, checkpoint_every, math.inf if time_limit is None else time_limit
     )
     if dry_run:
-        sweep.dry_run(request, hardware, conditions)
+        sweep.dry_run(request, hardware, conditions, retry_failed)
     else:
         raise typer.Exit(sweep.sweep(request, hardware, conditions, retry_failed))

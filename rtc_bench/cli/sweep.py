@@ -16,7 +16,7 @@ from rtc_bench.experiment.cluster import Cluster
 from rtc_bench.experiment.collect import update_tables
 from rtc_bench.experiment.estimate import run_seconds, wall_seconds
 from rtc_bench.experiment.plan import Run
-from rtc_bench.experiment.request import Request, resolve
+from rtc_bench.experiment.request import Experiment, Request, resolve
 from rtc_bench.experiment.store import Store
 from rtc_bench.experiment.train import Conditions, Failure, Outcome
 from rtc_bench.report.labels import counted
@@ -41,26 +41,37 @@ class Hardware:
         return resources.fastest_precision(self.gpus())
 
 
-def dry_run(request: Request, hardware: Hardware, conditions: Conditions) -> None:
-    store = Store(conditions.folder)
-    for experiment in resolve(request, hardware.precision()):
-        jobs = hardware.jobs or resources.default_jobs()
-        print_dry_run(make_plan(experiment, store), jobs, hardware.gpus())
+def _experiments(request: Request, hardware: Hardware, store: Store) -> list[Experiment]:
+    """A stored plan keeps its precision, so that a command means the same on every machine."""
+    experiments = resolve(request, hardware.precision())
+    wanted, stored = experiments[0].overrides.get("precision"), store.manifest(experiments[0].name)
+    kept = stored.protocol.get("precision", wanted) if stored else wanted
+    if request.precision or not wanted or kept == wanted:
+        return experiments
+    say(f"Going on in {kept}, like the stored plan. --precision {wanted} would replace that.")
+    return resolve(request, str(kept))
+
+
+def dry_run(
+    request: Request, hardware: Hardware, conditions: Conditions, failed_only: bool
+) -> None:
+    store, jobs = Store(conditions.folder), hardware.jobs or resources.default_jobs()
+    gpus = hardware.gpus() * (jobs if hardware.scheduler else 1)
+    for experiment in _experiments(request, hardware, store):
+        print_dry_run(make_plan(experiment, store, failed_only), jobs, gpus, failed_only)
     name_damaged(store, "would be made again")
 
 
 def sweep(request: Request, hardware: Hardware, conditions: Conditions, failed_only: bool) -> int:
     """Return the exit status."""
-    experiments = resolve(request, hardware.precision())
     store = Store(conditions.folder)
+    experiments = _experiments(request, hardware, store)
     unavailable = fetch_all(dict.fromkeys(s for one in experiments for s in one.sources), say)
-    plans = [plan for one in experiments if (plan := make_plan(one, store)).runs]
+    plans = [plan for one in experiments if (plan := make_plan(one, store, failed_only)).runs]
     if not plans:
         say("There is no dataset to train on.")
         return Status.FAILED if unavailable else Status.BAD_INPUT
-    missing = {run.key: run for plan in plans for run in plan.missing}
-    if failed_only:
-        missing = {key: missing[key] for key in store.failures() if key in missing}
+    missing = {run.key: run for plan in plans for run in plan.to_train}
 
     store.remove_leftovers()
     for plan in plans:

@@ -13,7 +13,10 @@ def print_verdict(
     ((name, about),), scores = results.about.items(), results.scores
     if scores.empty:
         return
-    n_datasets = scores["dataset"].nunique()
+    judged = scores[scores["criterion"] == procedure.criterion]
+    if judged.empty:
+        return
+    n_datasets = judged["dataset"].nunique()
     by_split = about["suite"] == "vision" or n_datasets == 1
     print(
         f"\n{name}: test logloss of {procedure_label(procedure)} against Logloss+TS\n"
@@ -30,6 +33,9 @@ def print_verdict(
         n_text=2,
     )
     print(flush=True)
+    if n_lacking := len(scores[scores["criterion"] == BASELINE.criterion]) - len(judged):
+        runs = counted(n_lacking // 2, "run")  # Each has a row with calibration and one without.
+        say(f"Left out, as {procedure.criterion} has no score there: {runs}.")
     compared = scores[scores["criterion"].isin([BASELINE.criterion, procedure.criterion])]
     if n_bound := compared.loc[compared["beta_at_bound"], "run"].nunique():
         say(

@@ -3,6 +3,7 @@
 It uses futures rather than joblib's Dask backend, which hangs on a task that keeps killing workers.
 """
 
+import os
 import pickle
 import shutil
 import threading
@@ -12,6 +13,8 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+
+import torch
 
 import rtc_bench
 from rtc_bench.data.cache import cache_folder
@@ -59,7 +62,14 @@ class Cluster:
         datasets: dict[Data, Any] = {}
         if not self.n_workers():
             say("The cluster has no workers yet. Waiting for them.")
-        while waiting or running:
+        # Dask blames a worker's death on the runs that were only waiting there too. So a run
+        # that it gives up on is tried again at the end, with nothing beside it.
+        suspects: deque[Run] = deque()
+        alone = False
+        while waiting or running or suspects:
+            if not (waiting or running):
+                waiting.append(suspects.popleft())
+                alone = True
             limit = max(_MIN_IN_FLIGHT, 2 * self.n_workers())
             while waiting and len(running) < limit:
                 run = waiting.popleft()
@@ -77,6 +87,9 @@ class Cluster:
             try:
                 outcome, logits = future.result()
             except KilledWorker as error:
+                if not alone:
+                    suspects.append(run)
+                    continue
                 outcome, logits = Failure("it killed every worker that tried it", str(error)), {}
             except Exception as error:
                 outcome, logits = Failure(f"the cluster could not run it: {error!r}"), {}
@@ -101,6 +114,7 @@ def _task(
     gpus = visible_gpus(device) if run.model.uses_gpu else []
     folder = cache_folder() / "cluster"
     with _one_run_at_a_time:
+        _exit_if_cuda_is_spoiled()
         outcome = attempt(run, [*gpus, "cpu"][0], replace(conditions, folder=folder), dataset)
     if isinstance(outcome, Failure):
         return outcome, {}
@@ -110,3 +124,12 @@ def _task(
     with suppress(FileNotFoundError):
         shutil.rmtree(kept)
     return outcome, logits
+
+
+def _exit_if_cuda_is_spoiled() -> None:
+    """After a CUDA error every later run would fail at once. Dask replaces a worker that exits."""
+    if torch.cuda.is_initialized():
+        try:
+            torch.cuda.synchronize()
+        except RuntimeError:
+            os._exit(1)

@@ -3,17 +3,19 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 from filelock import FileLock
 
 from rtc_bench.calibration.temperature import at_bound
+from rtc_bench.errors import InputError
 from rtc_bench.experiment.manifest import Listed, Manifest
 from rtc_bench.experiment.parquet import DamagedTableError
 from rtc_bench.experiment.status import progress_of
 from rtc_bench.experiment.store import Store
-from rtc_bench.experiment.tables import Results, read_results, write_results
+from rtc_bench.experiment.tables import SCORES, Results, read_results, write_results
 
 Stored = tuple[Listed, dict[str, Any]]
 
@@ -50,6 +52,19 @@ def current_results(store: Store, names: Collection[str] = ()) -> Results:
 
     fresh = [collect(store, manifest) for manifest in manifests if is_stale(manifest)]
     return Results.join([earlier, *fresh])
+
+
+def check_replaceable(store: Store, name: str) -> None:
+    """Refuse a plan whose rows would take the place of results that only the tables hold."""
+    if not (store.folder / SCORES).exists() or store.manifest(name):
+        return
+    with suppress(DamagedTableError):
+        scores = read_results(store.folder).scores
+        if len(scores) and set(scores.loc[scores["experiment"] == name, "run"]) - store.run_keys():
+            raise InputError(
+                f"{store.folder} has the tables of {name} but not its runs, so they would be lost. "
+                "Choose another --results folder or --experiment name."
+            )
 
 
 def collect(store: Store, manifest: Manifest) -> Results:

@@ -3,9 +3,10 @@
 import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from rtc_bench.errors import InputError
-from rtc_bench.experiment.collect import update_tables
+from rtc_bench.experiment.collect import check_replaceable, update_tables
 from rtc_bench.experiment.manifest import Manifest
 from rtc_bench.experiment.store import Store
 from rtc_bench.files import atomic_write
@@ -18,12 +19,13 @@ def merge(source: Store, target: Store, say: Callable[[str], None]) -> int:
         raise InputError(f"{source.folder} has no experiments/ folder with plans to merge.")
     n_copied = sum(_copy_run(source, target, key) for key in source.run_keys())
     for key in source.failures().keys() - target.run_keys():
-        target.save_failure(key, *source.failure_path(key).read_text("utf-8").split("\n\n", 1))
+        _copy(source.failure_path(key), target.failure_path(key))
     names = []
     for manifest in manifests:
         merged = _joined(manifest, target)
         if merged.name != manifest.name:
             say(f"{manifest.name} in {source.folder} has other settings: it is now {merged.name}.")
+        check_replaceable(target, merged.name)
         target.save_manifest(merged)
         names.append(merged.name)
     update_tables(target, names)
@@ -35,15 +37,18 @@ def _copy_run(source: Store, target: Store, key: str) -> bool:
     if not records or target.has_run(key, records):
         return False
     for path in (source.folder / "logits" / key).glob("*.npz"):
-        copy = target.folder / path.relative_to(source.folder)
-        with path.open("rb") as original, atomic_write(copy) as file:
-            shutil.copyfileobj(original, file)
+        _copy(path, target.folder / path.relative_to(source.folder))
     theirs, ours = source.run(key) or {}, target.run(key) or {}
     # Either side may have replayed criteria that the other has not.
     for part in ("choices", "curve"):
         theirs[part] = {**ours.get(part, {}), **theirs[part]}
     target.save_run(key, _union(target.records(key), records), theirs)
     return True
+
+
+def _copy(path: Path, destination: Path) -> None:
+    with path.open("rb") as original, atomic_write(destination) as file:
+        shutil.copyfileobj(original, file)
 
 
 def _joined(manifest: Manifest, target: Store) -> Manifest:

@@ -1,5 +1,6 @@
 """One run: train a model on a split and record it."""
 
+import gc
 import math
 import time
 import traceback
@@ -15,6 +16,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from rtc_bench.data.dataset import Dataset, Split
+from rtc_bench.errors import is_disk_full
 from rtc_bench.experiment.checkpoint import Checkpoint
 from rtc_bench.experiment.manifest import LOGITS
 from rtc_bench.experiment.plan import CURVE, Run
@@ -57,8 +59,13 @@ def attempt(
         with one_thread():
             return train(run, _split(run, dataset), device, conditions)
     except Exception as error:
+        if is_disk_full(error):
+            raise  # Every other run would fail in the same way.
         first_line = str(error).strip().partition("\n")[0]
         return Failure(f"{type(error).__name__}: {first_line}", traceback.format_exc())
+    finally:
+        if run.model.uses_gpu:
+            gc.collect()  # A network and its CUDA graph refer to each other, and hold much memory.
 
 
 def train(run: Run, split: Split[Any], device: str, conditions: Conditions) -> Record:

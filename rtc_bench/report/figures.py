@@ -50,8 +50,7 @@ def _tabular(results: Results) -> Named:
             stem, four = f"{setting}-{scope}", boxes.FOUR_PROCEDURES
             yield from _boxes(results, f"boxplot-{stem}", shown, four, "logloss", subject)
             for metric in labels.METRICS:
-                name = f"criteria-{metric}-{stem}"
-                yield from _boxes(results, name, shown, _every_procedure(shown), metric, subject)
+                yield from _criteria(results, f"criteria-{metric}-{stem}", shown, metric, subject)
             if setting == "default":
                 figure = draw_stopping_times(stopping_table(shown))
                 title = f"Where each criterion stops: {subject}"
@@ -62,13 +61,21 @@ def _tabular(results: Results) -> Named:
 def _vision(results: Results) -> Named:
     scores, subject = results.scores, "image networks"
     yield from _boxes(results, "boxplot", scores, boxes.FOUR_PROCEDURES, "logloss", subject)
-    every = _every_procedure(scores)
-    yield from _boxes(results, "criteria-logloss", scores, every, "logloss", subject)
+    yield from _criteria(results, "criteria-logloss", scores, "logloss", subject)
 
 
-def _every_procedure(scores: pd.DataFrame) -> list[Procedure]:
-    criteria = labels.in_order(set(scores["criterion"]), labels.CRITERIA)
-    return [boxes.UNCALIBRATED, *map(Procedure, criteria)]
+def _criteria(
+    results: Results, stem: str, scores: pd.DataFrame, metric: str, subject: str
+) -> Named:
+    """A criterion that was replayed on only some runs is drawn apart, lest it shrink the rest."""
+    n_scores = scores["criterion"].value_counts()
+    criteria = labels.in_order(set(n_scores.index), labels.CRITERIA)
+    partial = [name for name in criteria if n_scores[name] < n_scores.max()]
+    whole = [Procedure(name) for name in criteria if name not in partial]
+    yield from _boxes(results, stem, scores, [boxes.UNCALIBRATED, *whole], metric, subject)
+    for name in partial:
+        procedures = [*boxes.FOUR_PROCEDURES, Procedure(name)]
+        yield from _boxes(results, f"{stem}-{safe_name(name)}", scores, procedures, metric, subject)
 
 
 def _boxes(

@@ -14,8 +14,16 @@ from rtc_bench.models.xgboost import XGBoost
 class Suicidal(XGBoost):
     name = "suicidal"
 
+    @classmethod
+    def step_seconds(cls, *_):
+        return 1.0  # Long, so it starts first.
+
     def step(self):
         os.kill(os.getpid(), signal.SIGKILL)
+
+
+class Patient(XGBoost):
+    name = "patient"
 
 
 class Hanging(XGBoost):

@@ -50,11 +50,15 @@ def test_a_sweep_outlives_a_killed_worker_and_a_run_that_kills_every_one(cli, cl
     cli(*command, "--results", "local")
     assert_same_tables(RESULTS, "local")
 
+    cluster.scale(1)  # So that the healthy runs wait behind the one that kills their worker.
     command = [*TREES, "--steps", 60, "--splits", 1, "--model", "suicidal", "--results", "poisoned"]
+    command += ["--model", "patient"]
     result = cli(*command, "--scheduler", cluster.scheduler_address)
     assert result.exit_code == 1
     assert "Failed: suicidal on credit-g, split 0: it killed every worker" in result.stderr
-    pd.testing.assert_frame_equal(tables("poisoned")[0], tables("local")[0].query("split == 0"))
+    assert result.stderr.count("Failed:") == 1
+    survivors = tables("poisoned")[0].query("model == 'xgboost'")
+    pd.testing.assert_frame_equal(survivors, tables("local")[0].query("split == 0"))
 
 
 def test_an_absent_scheduler_is_bad_input(cli, monkeypatch):

@@ -160,7 +160,9 @@ def test_a_random_configuration_that_diverges_keeps_its_earlier_steps(cli, fault
 def test_a_run_past_its_time_limit_fails_and_is_retried_alone(cli):
     assert cli(*TREES, "--splits", 1, "--time-limit", 0).exit_code == 1
     assert "passed the time limit of 0 s at step 1 of 6" in causes(cli)["xgboost"]
-    assert "Training 1 run " in cli(*TREES, "--splits", 3, "--retry-failed").stderr
+    retry = [*TREES, "--splits", 3, "--retry-failed"]
+    assert "To train: 1 run," in cli(*retry, "--dry-run").stdout
+    assert "Training 1 run " in cli(*retry).stderr
     status = json.loads(cli("status", "--json").stdout)
     assert (status["done"], status["failed"], status["pending"]) == (1, 0, 2)
     cli(*TREES, "--splits", 1, "--results", "unbroken")
@@ -173,3 +175,15 @@ def test_a_damaged_checkpoint_is_named_and_its_run_starts_again(cli):
     path.write_bytes(path.read_bytes()[:-40])
     result = cli(*TREES, "--splits", 1)
     assert (result.exit_code, f"{Path(path)} was damaged" in result.stderr) == (0, True)
+
+
+def test_a_full_disk_under_a_worker_stops_the_sweep(cli):
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    cli(*SMALL, "--model", "mlp", "--results", "warm")  # Compiled kernels are files too.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, before[1]))
+    try:
+        result = cli(*SMALL, "--model", "mlp", "--checkpoint-every", 0)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert (result.exit_code, "Free some space" in result.stderr) == (1, True)
+    assert causes(cli) == {}

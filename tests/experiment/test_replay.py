@@ -94,3 +94,21 @@ def test_a_run_is_redone_when_its_logits_are_missing_or_damaged(cli):
     assert (result.exit_code, f"{path} is damaged" in result.stderr) == (1, True)
     assert "Training 1 run " in cli(*TREES, "--keep-logits").stderr
     assert cli("replay", "--criterion", "logloss").exit_code == 0
+
+
+def test_a_rule_replayed_on_some_runs_says_so_and_shrinks_no_other_figure(cli, monkeypatch):
+    Path("my_rules.py").write_text("rule = lambda z, y: z.std()\n")
+    cli(*TREES, "--dataset", "cmc", "--model", "mlp", "--experiment", "both")
+    cli(*TREES, "--keep-logits", "--experiment", "one")
+    result = cli("replay", "--criterion", "my_rules:rule")
+    assert "on 2 datasets" not in result.stdout
+    assert "MLP" not in result.stdout
+    assert "has no score there: 6 runs" in result.stderr
+    captions = {}
+    monkeypatch.setattr(
+        "rtc_bench.report.style.save",
+        lambda figure, _, name: captions.update({name: figure.get_supxlabel()}) or [Path()],
+    )
+    cli("plot", "--experiment", "both")
+    shared, own = (text for name, text in captions.items() if name.startswith("criteria-logloss"))
+    assert ("Left out" in shared, "Left out" in " ".join(own.split())) == (False, True)

@@ -134,3 +134,20 @@ def test_a_store_of_format_1_opens_whole(cli):
     # The keys are part of the format: if they changed, finished work would be trained again.
     command = [*TREES, "--splits", 2, "--configs", 1, "--keep-logits", "--experiment", "trees"]
     assert "Nothing to train" in cli(*command).stderr
+
+
+@pytest.mark.parametrize("command", [[*TREES, "--retry-failed"], ["merge", "other"]])
+def test_results_that_only_the_tables_hold_are_not_replaced(cli, command):
+    cli(*TREES, "--results", "full")
+    cli(*TREES, "--results", "other", "--steps", 2)
+    shutil.copytree("full", RESULTS, ignore=shutil.ignore_patterns("runs", "experiments"))
+    result = cli(*command)
+    assert (result.exit_code, "would be lost" in result.stderr) == (2, True)
+    assert_same_tables(RESULTS, "full")
+
+
+def test_merging_takes_a_damaged_failure_as_it_is(cli):
+    cli(*TREES, "--time-limit", 0, "--results", "other")
+    next(Path("other").glob("failures/*")).write_bytes(b"\xff")
+    assert cli("merge", "other").exit_code == 0
+    assert json.loads(cli("status", "--json").stdout)["failed"] == 2

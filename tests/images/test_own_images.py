@@ -122,6 +122,8 @@ def test_the_cosine_run_and_the_precision_are_runs_of_their_own(cli):
     assert set(curves.index) == {"vision-standard", "vision-standard-cosine"}
     assert curves["val_logloss"].nunique() == 2
     assert "Training 1 run " in cli(*command, "--recipe=cosine", "--precision=bfloat16").stderr
+    again = cli(*command, "--recipe=cosine").stderr
+    assert ("Going on in bfloat16" in again, "Nothing to train" in again) == (True, True)
 
 
 def test_each_seed_redraws_the_split_and_normalises_by_its_training_images():

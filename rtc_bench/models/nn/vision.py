@@ -4,9 +4,9 @@ import importlib.util
 import math
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -100,9 +100,9 @@ class ImageNetwork(Model):
         for parameter, momentum in zip(self.network.parameters(), self._momenta, strict=True):
             self._optimiser.state[parameter]["momentum_buffer"] = momentum
 
-        self._full_batch_loss = self._loss
+        self._full_batch_loss: Callable[..., Tensor] = self._loss
         if self.worth_compiling and self._mixed and _can_compile(device):
-            self._full_batch_loss = torch.compile(self._loss, dynamic=False, fullgraph=True)
+            self._full_batch_loss = _compiled(self._loss)
         self._update_by_size: dict[int, Graphed] = defaultdict(lambda: Graphed(self._update))
 
     def step(self) -> None:
@@ -166,6 +166,16 @@ def _repeatable_convolutions() -> Iterator[None]:
     """A resumed run must equal an unbroken one, and float32 must not mean TF32."""
     with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
         yield
+
+
+def _compiled(loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """If compiling fails, as it does without a C compiler, torch warns and runs `loss` as is."""
+    from torch import _dynamo, _inductor
+
+    # Otherwise reductions are chosen by timing them, and a resumed run could sum in another order.
+    options: dict[str, Any] = dict.fromkeys({"deterministic"} & {*_inductor.list_options()}, True)
+    compiled = torch.compile(loss, dynamic=False, options=options)
+    return _dynamo.config.patch(suppress_errors=True)(compiled)
 
 
 def _can_compile(device: torch.device) -> bool:
