@@ -47,7 +47,7 @@ def kill_at_random(folder: Path, kind: str, rng: random.Random) -> bool:
     if rng.random() < 0.85:
         while process.poll() is None and len(list(folder.glob("runs/*/*.jsonl"))) == n_before:
             time.sleep(0.01)
-    time.sleep(rng.uniform(0, 3 if len(stored(folder)) == n_before else 0.8))
+    time.sleep(rng.uniform(0, 2))
     if process.poll() is not None:
         return False
     children = psutil.Process(process.pid).children()
@@ -90,6 +90,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--kills", type=int, default=50)
     n_kills, rng, counts, n_sweeps = parser.parse_args().kills, random.Random(0), Counter(), 1
+    # A shell's background job ignores SIGINT, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as scratch:
         unbroken = Path(scratch, "unbroken")
         if start(unbroken).wait():

@@ -1,5 +1,6 @@
 """Small sweeps, in this process or as a real command, and reading what they leave."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -30,6 +31,8 @@ def run_files(folder=RESULTS):
 
 
 def start(*arguments, **options):
+    # A shell's background job ignores SIGINT, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     command = [sys.executable, "-m", "rtc_bench", *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, **{**pipes, **options})

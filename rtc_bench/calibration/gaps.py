@@ -86,7 +86,8 @@ def cumulants(gaps: np.ndarray, beta: float) -> tuple[float, float, float]:
     """Mean, variance and third cumulant of β·gap under each row's softmax, summed over rows."""
     scale = f32(beta)
     sums = np.empty((4, BLOCK), f32)
-    first = second = third = 0.0
+    # A running total for each place in a block: adding across places would not vectorise.
+    totals = np.zeros((3, BLOCK))
     for block in range(len(gaps)):
         sums[:] = 0
         for k in range(gaps.shape[1]):
@@ -97,19 +98,15 @@ def cumulants(gaps: np.ndarray, beta: float) -> tuple[float, float, float]:
                 sums[1, i] += weight * u
                 sums[2, i] += weight * u * u
                 sums[3, i] += weight * u * u * u
-        block_first = block_second = block_third = f32(0)
         for i in range(BLOCK):
             top_probability = f32(1) / (f32(1) + sums[0, i])
             mean = sums[1, i] * top_probability
             square = sums[2, i] * top_probability
             variance = square - mean * mean
-            block_first += mean
-            block_second += variance
-            block_third += sums[3, i] * top_probability - mean * (square + f32(2) * variance)
-        first += float(block_first)
-        second += float(block_second)
-        third += float(block_third)
-    return first, second, third
+            totals[0, i] += mean
+            totals[1, i] += variance
+            totals[2, i] += sums[3, i] * top_probability - mean * (square + f32(2) * variance)
+    return totals[0].sum(), totals[1].sum(), totals[2].sum()
 
 
 @kernel

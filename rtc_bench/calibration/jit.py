@@ -6,12 +6,14 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
-_OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "nogil": True}
+# No fastmath: with it, a kernel that was just compiled and one loaded from the cache sum in
+# different orders, and a resumed sweep would not equal an unbroken one.
+_OPTIONS = {"error_model": "numpy", "nogil": True}
 
 f32 = np.float32
 EXP_CUTOFF = f32(80.0)
@@ -40,12 +42,26 @@ def _float_from_bits(_context: Any, _bits: Any) -> Any:
     return numba.float32(numba.int32), generate
 
 
+@intrinsic
+def _multiply_add(_context: Any, _a: Any, _b: Any, _c: Any) -> Any:
+    """a·b + c in float32, as one instruction where the CPU has it."""
+
+    def generate(_: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        kind = arguments[0].type
+        signature = ir.FunctionType(kind, [kind] * 3)
+        function = builder.module.declare_intrinsic("llvm.fmuladd", [kind], signature)
+        return builder.call(function, arguments)
+
+    return numba.float32(numba.float32, numba.float32, numba.float32), generate
+
+
 @numba.njit(inline="always", **_OPTIONS)
 def exp_minus(u: np.float32) -> np.float32:
     """e^−u in float32 for 0 ≤ u < EXP_CUTOFF, and 0 at the cutoff. Callers clamp u to it."""
     power = -u * _LOG2_E
     whole = np.rint(power)
     x = power - whole
-    mantissa = f32(1) + x * (_C1 + x * (_C2 + x * (_C3 + x * (_C4 + x * (_C5 + x * _C6)))))
+    tail = _multiply_add(x, _multiply_add(x, _multiply_add(x, _C6, _C5), _C4), _C3)
+    mantissa = _multiply_add(x, _multiply_add(x, _multiply_add(x, tail, _C2), _C1), f32(1))
     value = mantissa * _float_from_bits(np.int32((np.int32(whole) + 127) << 23))
     return value if u < EXP_CUTOFF else f32(0)

@@ -34,7 +34,7 @@ class Predictions:
 
     def fit_beta(self) -> float:
         """The inverse temperature that minimises logloss on these rows."""
-        return fit_beta(self.logits, self._gaps, self._label_gaps)
+        return fit_beta(self.logits, self._gaps, self._label_gaps.sum())
 
     beta = cached_property(fit_beta)
 

@@ -28,9 +28,8 @@ def at_bound(beta: float) -> bool:
 
 
 @kernel
-def fit_beta(logits: np.ndarray, gaps: np.ndarray, label_gaps: np.ndarray) -> float:
-    """Fit β to the output of `gaps.pack`. Where the loss never rises, it is the upper bound."""
-    observed = label_gaps.sum()
+def fit_beta(logits: np.ndarray, gaps: np.ndarray, observed: float) -> float:
+    """`observed` is the sum of the labels' gaps. If the loss never rises, β is the upper bound."""
     if observed == 0:
         return MAX_BETA
     log_beta, trusted = _solve(logits, gaps, observed, 0.0, False)

@@ -122,7 +122,7 @@ def _curves(results: Results, choice: CurveChoice) -> Named:
     for (dataset, split), shown in runs.groupby(["dataset", "split"]):
         figure = draw_curves(curve_table(results.curves, dataset, split))
         title = f"Loss = calibration error + refinement error: {dataset}, split {split}"
-        caption = "One run a panel, with default hyperparameters, unsmoothed. Dots mark the minima."
+        caption = "A panel is one untuned run, unsmoothed. Dots mark the minima."
         figure = captioned(figure, title, results, shown, caption)
         yield f"training-curve-{safe_name(dataset)}", figure
 

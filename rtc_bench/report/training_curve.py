@@ -38,7 +38,7 @@ def draw_curves(table: pd.DataFrame) -> Figure:
         axes.set_xlabel(labels.step_label(model))
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     # The first steps' losses can be many times the minimum, and would flatten the rest.
-    top = min(table["loss"].max() * 1.05, 3 * table.groupby("model")["loss"].min().max())
+    top = min(table["loss"].max() * 1.05, 2 * table.groupby("model")["loss"].min().max())
     all_axes[0].set(ylabel="Validation logloss", ylim=(0, top or 1))
     all_axes[-1].legend(loc="best", fontsize=6.5 if len(models) > 2 else 8, handlelength=1.2)
     return figure

@@ -228,7 +228,7 @@ def test_a_new_file_is_all_that_a_model_takes(cli, tmp_path, monkeypatch):
     assert "stumps" in cli(*SMALL, "--model", "stumps").stdout
 
 
-def test_the_kernels_work_where_no_cache_can_be_written(tmp_path):
+def test_the_kernels_give_the_same_bits_where_no_cache_can_be_written(tmp_path):
     """Files stand where the cache folders would go, which stops root too."""
     package = Path(rtc_bench.__file__).parent
     for path in [*package.glob("*.py"), *package.glob("calibration/*.py")]:
@@ -238,8 +238,14 @@ def test_the_kernels_work_where_no_cache_can_be_written(tmp_path):
         (copy.parent / "__pycache__").touch()
     blocked = str(tmp_path / "rtc_bench/__pycache__")
     folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], blocked)
-    code = "import rtc_bench as r; print(r.__file__, r.fit_temperature([.5] * 4, [1, 1, 1, 0]))"
-    output = subprocess.check_output([sys.executable, "-c", code], env={**os.environ, **folders})
-    file, beta = output.decode().split()
-    assert file.startswith(str(tmp_path))
-    assert float(beta) == pytest.approx(2 * np.log(3))
+    logits, labels = plain.noisy_logits(np.random.default_rng(0), 999, 5)
+    np.savez("rows.npz", logits=logits, labels=labels)
+    code = f"import numpy, rtc_bench as r; rows = numpy.load('{tmp_path}/rows.npz');"
+    code += "print(r.fit_temperature(**rows), r.ts_refinement(**rows), r.__file__)"
+    expected = [rtc_bench.fit_temperature(logits, labels), rtc_bench.ts_refinement(logits, labels)]
+    fresh, cached = (
+        subprocess.check_output([sys.executable, "-c", code], text=True, **options).split()
+        for options in ({"env": {**os.environ, **folders}}, {"cwd": package.parent})
+    )
+    assert fresh[2].startswith(str(tmp_path))
+    assert list(map(float, fresh[:2])) == list(map(float, cached[:2])) == expected
