@@ -13,6 +13,7 @@ from rtc_bench.data.dataset import Problem
 from rtc_bench.data.table import Features
 from rtc_bench.models.base import Hyperparameters, choose, log_uniform
 from rtc_bench.models.nn.activation import Dropout, activate
+from rtc_bench.models.nn.by_hand import ByHand, Dense
 from rtc_bench.models.nn.one_hot import one_hot
 from rtc_bench.models.nn.tabular import Encoded, Network, TabularNetwork, uniform
 
@@ -73,6 +74,9 @@ class _Layers(Network):
     def forward(self, x: Tensor, *, dropout: Dropout | None) -> Tensor:
         *hidden, (last_weight, last_bias) = zip(self.weights, self.biases, strict=True)
         for weight, bias in hidden:
-            x = torch.addmm(bias, x, weight)
-            x = activate(x, "relu", torch.ones_like(bias), dropout) if dropout else x.relu_()
+            x = activate(torch.addmm(bias, x, weight), "relu", None, dropout)
         return torch.addmm(last_bias, x, last_weight)
+
+    def by_hand(self) -> ByHand:
+        *hidden, last = zip(self.weights, self.biases, strict=True)
+        return ByHand([*(Dense(*layer, activation="relu") for layer in hidden), Dense(*last)])

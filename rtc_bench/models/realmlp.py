@@ -9,20 +9,18 @@ from typing import ClassVar
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from rtc_bench.data.dataset import Problem, Shape
 from rtc_bench.data.table import Features
 from rtc_bench.models.base import Hyperparameters, choose, log_uniform
 from rtc_bench.models.nn.activation import Dropout, activate
 from rtc_bench.models.nn.adam import Group
+from rtc_bench.models.nn.by_hand import ByHand, Dense
+from rtc_bench.models.nn.embedding import Embedding, EmbeddingByHand
 from rtc_bench.models.nn.one_hot import one_hot
-from rtc_bench.models.nn.tabular import Encoded, Network, Schedule, TabularNetwork, uniform
+from rtc_bench.models.nn.tabular import Encoded, Network, Schedule, TabularNetwork
 
 _MAX_ONE_HOT = 8
-_CATEGORY_WIDTH = 8
-_NUMBER_WIDTH = 4
-_N_WAVES = 16
 _INIT_FLOATS = 2**28  # 1 GiB of activations
 
 
@@ -113,34 +111,6 @@ class _RobustScaler:
         return (scaled / np.sqrt(1 + scaled**2 / 9)).astype(np.float32)
 
 
-class _NumberEmbedding(nn.Module):
-    """Four values for each number, from waves of learned frequency: PBLD, PL or PLR."""
-
-    def __init__(self, n_numbers: int, kind: str, sigma: float, generator: torch.Generator) -> None:
-        super().__init__()
-        self.kind = kind
-        n_frequencies = _N_WAVES if kind == "pbld" else _N_WAVES // 2
-        n_outputs = _NUMBER_WIDTH - 1 if kind == "pbld" else _NUMBER_WIDTH
-        # Rows come last in every activation here, so that torch's loops run over the long axis.
-        draws = torch.randn(n_numbers, n_frequencies, 1, generator=generator)
-        self.frequencies = nn.Parameter(sigma * draws)
-        if kind == "pbld":
-            self.phases = uniform(math.pi, n_numbers, _N_WAVES, 1, generator=generator)
-        self.weight = uniform(0.25, n_numbers, n_outputs, _N_WAVES, generator=generator)
-        self.bias = uniform(0.25, n_numbers, n_outputs, 1, generator=generator)
-
-    def forward(self, numbers: Tensor) -> Tensor:
-        columns = numbers.T.contiguous()[:, None, :]
-        angles = self.frequencies * (2 * math.pi * columns)
-        if self.kind == "pbld":
-            mixed = torch.baddbmm(self.bias, self.weight, angles.add_(self.phases).cos())
-            embedded = torch.cat([mixed, columns], dim=1)
-        else:
-            waves = torch.cat([angles.cos(), angles.sin()], dim=1)
-            embedded = torch.baddbmm(self.bias, self.weight, waves)
-        return (embedded.relu() if self.kind == "plr" else embedded).flatten(0, 1).T
-
-
 class _Linear(nn.Module):
     """hW/√fan_in + bias, initialised from its inputs on the training rows."""
 
@@ -162,6 +132,9 @@ class _Linear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         return torch.addmm(self.bias, x, self.weight, alpha=self.gain)
 
+    def by_hand(self, activation: str = "identity", alpha: Tensor | None = None) -> Dense:
+        return Dense(self.weight, self.bias, self.gain, activation, alpha)
+
 
 class _Layers(Network):
     @torch.no_grad()
@@ -175,19 +148,11 @@ class _Layers(Network):
     ) -> None:
         super().__init__()
         self.activation = settings["activation"]
-        n_numbers = train[0].shape[1]
-        self.numbers: nn.Module = nn.Identity()
-        if n_numbers and settings["embedding"] != "none":
-            kind, sigma = settings["embedding"], settings["sigma"]
-            self.numbers = _NumberEmbedding(n_numbers, kind, sigma, generator)
-        table = torch.randn(n_table_rows, _CATEGORY_WIDTH, generator=generator)
-        self.table = nn.Parameter(table) if n_table_rows else None
-
-        width = self._embed(*(tensor[:1] for tensor in train)).shape[1]
-        self.scales = nn.Parameter(torch.ones(width)) if settings["scaling_layer"] else None
+        self.embedding = Embedding(train, n_table_rows, settings, generator)
+        width = self.embedding.width
         n_rows = _INIT_FLOATS // max(width, *settings["hidden"])
         rows = torch.randperm(len(train[0]), generator=generator)[:n_rows]
-        x = torch.cat([self._embed(*(t[chunk] for t in train)) for chunk in rows.split(1024)])
+        x = torch.cat([self.embedding(*(t[chunk] for t in train)) for chunk in rows.split(1024)])
 
         self.linears, self.alphas = nn.ModuleList(), nn.ParameterList()
         for fan_out in settings["hidden"]:
@@ -201,24 +166,23 @@ class _Layers(Network):
             present = [parameter for parameter in parameters if isinstance(parameter, Tensor)]
             return Group(present, f, (f * g) ** 2)  # The authors' decay takes both factors twice.
 
-        linears = [*self.linears, self.output]
+        linears, embedding = [*self.linears, self.output], self.embedding
         return [
-            group([self.table, *(linear.weight for linear in linears)], 1, 1),
+            group([embedding.table, *(linear.weight for linear in linears)], 1, 1),
             group([linear.bias for linear in linears], 0.1, 0),
-            group([self.scales], 6, 1),
-            group([*self.alphas, *self.numbers.parameters()], 0.1, 1),
+            group([embedding.scales], 6, 1),
+            group([*self.alphas, *embedding.numbers.parameters()], 0.1, 1),
         ]
 
     def forward(self, *inputs: Tensor, dropout: Dropout | None) -> Tensor:
-        x = self._embed(*inputs)
-        if self.scales is not None:
-            x = x * self.scales
+        x = self.embedding(*inputs)
         for linear, alpha in zip(self.linears, self.alphas, strict=True):
             x = activate(linear(x), self.activation, alpha, dropout)
         return self.output(x)
 
-    def _embed(self, numbers: Tensor, indicators: Tensor, table_rows: Tensor) -> Tensor:
-        parts = [self.numbers(numbers), indicators]
-        if self.table is not None:
-            parts.append(functional.embedding(table_rows, self.table).flatten(1))
-        return torch.cat(parts, dim=1)
+    def by_hand(self) -> ByHand:
+        layers = [
+            linear.by_hand(self.activation, alpha)
+            for linear, alpha in zip(self.linears, self.alphas, strict=True)
+        ]
+        return ByHand([*layers, self.output.by_hand()], EmbeddingByHand(self.embedding))

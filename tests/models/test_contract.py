@@ -72,8 +72,9 @@ def test_a_saved_state_goes_on_like_an_unbroken_run_that_was_never_scored(model,
 @pytest.mark.parametrize(("model", "device"), [c for c in CASES if not is_heavy(*c.values)])
 def test_it_learns(model, device):
     split = small_split(model, device)
-    trainee = start(model, split.problem, device, n_steps=16)
-    for _ in range(16):
+    n_steps = 16 if device == "cpu" else 90  # The large networks take longer to settle.
+    trainee = start(model, split.problem, device, n_steps=n_steps)
+    for _ in range(n_steps):
         trainee.step()
     refined = Predictions(trainee.logits("test"), split.test_labels).scaled_losses
     assert refined.logloss < 0.6 * np.log(3)

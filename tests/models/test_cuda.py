@@ -3,6 +3,7 @@ import pytest
 import torch
 import toy
 
+from rtc_bench.data.images.sources import image_collection
 from rtc_bench.models import registered
 from rtc_bench.models.base import Training
 from rtc_bench.models.nn import graphs
@@ -30,13 +31,25 @@ def test_augmentation_equals_the_cpus():
     torch.testing.assert_close(on_gpu, on_cpu)
 
 
-@pytest.mark.parametrize(
-    ("name", "n_steps", "changes"),
-    [("mlp", 4, {}), ("realmlp", 4, {"dropout": 0.0}), ("narrow-resnet", 1, {})],
-)
-def test_float32_training_follows_the_cpus(name, n_steps, changes):
-    on_cpu, on_gpu = (trained(name, device, n_steps, **changes) for device in ("cpu", "cuda:0"))
+@pytest.mark.parametrize("name", ["mlp", "realmlp"])
+def test_tabular_training_follows_the_cpus(name):
+    on_cpu, on_gpu = (trained(name, device, 4, dropout=0.0) for device in ("cpu", "cuda:0"))
     np.testing.assert_allclose(on_gpu.logits("test"), on_cpu.logits("test"), atol=0.02, rtol=0.02)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.02), ("bfloat16", 0.5)])
+def test_a_resnets_update_follows_the_cpus(precision, tolerance):
+    """Only one: within four, a change of 1e-6 to the weights has grown to the logits' own size."""
+    model = registered()["resnet18"]
+    problem = image_collection("bundled")[0].load(143).split(0).problem
+    moves = []
+    for device, chosen in (("cpu", "float32"), ("cuda:0", precision)):
+        trainee = model(problem, Training({**model.defaults, "precision": chosen}, 6, 0, device))
+        before = torch.cat([p.detach().flatten() for p in trainee.network.parameters()])
+        trainee.step()
+        after = torch.cat([p.detach().flatten() for p in trainee.network.parameters()])
+        moves.append((after - before).cpu())
+    assert (moves[1] - moves[0]).norm() < tolerance * moves[0].norm()
 
 
 @pytest.mark.parametrize("name", ["realmlp", "narrow-wrn"])

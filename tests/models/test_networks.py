@@ -10,8 +10,9 @@ from rtc_bench.data.dataset import Problem
 from rtc_bench.data.table import Features
 from rtc_bench.models.base import Training
 from rtc_bench.models.mlp import MLP
-from rtc_bench.models.nn.activation import ACTIVATIONS, Dropout, activate
+from rtc_bench.models.nn.activation import ACTIVATIONS
 from rtc_bench.models.nn.adam import FlatAdam, Group
+from rtc_bench.models.nn.by_hand import ByHand, Dense
 from rtc_bench.models.nn.one_hot import one_hot
 from rtc_bench.models.realmlp import RealMLP
 
@@ -59,28 +60,56 @@ def test_realmlp_starts_with_unit_spread_and_each_kink_inside_the_data():
 
 
 @pytest.mark.parametrize("kind", ACTIVATIONS)
-def test_the_fused_activation_and_its_gradients_equal_torchs(kind):
+def test_a_layer_by_hand_and_its_gradients_equal_torchs(kind):
     generator = torch.Generator().manual_seed(0)
-    x = (4 * torch.randn(200, 37, generator=generator)).requires_grad_()
-    x.data[0, :2] = torch.tensor([-200, 200])
-    alpha = torch.rand(37, generator=generator).requires_grad_()
-    fused = activate(x, kind, alpha, Dropout(torch.tensor(0.25), generator))
-    undropped = x + alpha * (ACTIVATIONS[kind](x) - x)
-    expected = undropped * (fused != 0) / 0.75
-    torch.testing.assert_close(fused, expected)
-    upstream = torch.randn(x.shape, generator=generator)
-    gradients = [torch.autograd.grad(y, (x, alpha), upstream) for y in (fused, expected)]
-    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+    x, weight, bias, alpha = (
+        torch.randn(shape, generator=generator).requires_grad_()
+        for shape in ((200, 9), (9, 37), (37,), (37,))
+    )
+    x.data[:2] *= 100
+    FlatAdam([Group([weight, bias, alpha])], 0.95)
+    layer = Dense(weight, bias, 0.5, kind, alpha)
+    output = torch.from_numpy(layer.forward(x.detach().numpy(), True, 0.25, seed=1))
+    z = 0.5 * x @ weight + bias
+    expected = (z + alpha * (ACTIVATIONS[kind](z) - z)) * (output != 0) / 0.75
+    torch.testing.assert_close(output, expected, atol=1e-4, rtol=1e-4)
+    upstream = torch.randn(output.shape, generator=generator)
+    of_x = torch.from_numpy(layer.backward(upstream.numpy().copy(), to_input=True))
+    gradients = torch.autograd.grad(expected, (x, weight, bias, alpha), upstream)
+    ours = of_x, weight.grad, bias.grad, alpha.grad
+    torch.testing.assert_close(ours, gradients, atol=1e-3, rtol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("model", [MLP, RealMLP])
+def test_drawn_networks_by_hand_have_autograds_logits_and_gradients(model, seed):
+    sizes = [{}, {"n_numbers": 0}, {"categories": (9, 12)}][seed % 3]
+    problem = toy.table(**sizes).split(0).problem
+    network = start(model, problem, **model.sample(np.random.default_rng(seed))).network
+    inputs, twin = model.encode(problem)["train"], network.by_hand()
+    logits = twin.logits([tensor.numpy() for tensor in inputs], learning=True)
+    twin.backpropagate(logits, problem.train_labels, 0.1)
+
+    expected, parameters = network(*inputs, dropout=None), list(network.parameters())
+    np.testing.assert_allclose(logits, expected.detach(), atol=1e-4)
+    labels = torch.tensor(problem.train_labels)
+    loss = torch.nn.functional.cross_entropy(expected, labels, label_smoothing=0.1)
+    for parameter, gradient in zip(parameters, torch.autograd.grad(loss, parameters), strict=True):
+        assert (parameter.grad - gradient).norm() <= 1e-2 * gradient.norm() + 1e-8
 
 
 def test_dropout_masks_have_the_right_rate_and_no_pattern():
-    dropout = Dropout(torch.tensor(0.15), torch.Generator().manual_seed(0))
-    first, second = (
-        (activate(torch.ones(512, 256), "relu", torch.ones(256), dropout) == 0).numpy()
-        for _ in range(2)
-    )
+    weight, bias = torch.eye(256).requires_grad_(), torch.zeros(256).requires_grad_()
+    FlatAdam([Group([weight, bias])], 0.95)
+
+    def dropped(n_hidden, seed):
+        network = ByHand([Dense(weight, bias)] * (n_hidden + 1))
+        return network.logits([np.ones((512, 256), np.float32)], True, 0.15, seed) == 0
+
+    first = dropped(1, seed=7)
     assert first.mean() == pytest.approx(0.15, abs=0.004)
-    for other in (second, np.roll(first, 1, axis=0), np.roll(first, 1, axis=1)):
+    assert dropped(2, seed=7).mean() == pytest.approx(1 - 0.85**2, abs=0.004)
+    for other in (dropped(1, 2**32 - 1), np.roll(first, 1, axis=0), np.roll(first, 1, axis=1)):
         assert (first & other).mean() == pytest.approx(0.15**2, abs=0.002)
 
 
@@ -89,14 +118,15 @@ def test_the_update_for_gpus_equals_the_compiled_one():
     compiled, plain = (FlatAdam([Group([weight], 0.5, 3.0)], 0.95) for weight in weights)
     for n_done in range(5):
         rates = torch.tensor(compiled.rates(n_done, 0.1, 0.2))
-        compiled.update(weights[0].square().sum(), rates)
-        plain.update_plainly(2 * weights[1].detach(), rates)
+        weights[0].grad.copy_(2 * weights[0].detach())
+        compiled.update_from_gradients(rates.numpy())
+        plain.update(weights[1].square().sum(), rates)
     torch.testing.assert_close(compiled.state, plain.state)
 
 
 def realmlp_factors(name):
     """The table of learning-rate and decay factors."""
-    if name.startswith(("numbers", "alphas")):
+    if name.startswith(("embedding.numbers", "alphas")):
         return 0.1, 1
     return {"bias": (0.1, 0), "scales": (6, 1)}.get(name.split(".")[-1], (1, 1))
 

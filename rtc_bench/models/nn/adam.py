@@ -6,6 +6,7 @@ decay only as a constant, which a CUDA graph would freeze.
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,12 +34,13 @@ class FlatAdam:
         flat = torch.cat([parameter.detach().flatten() for parameter in self.parameters])
         # Weights, mean gradient and mean squared gradient: all that there is to save.
         self.state = torch.stack([flat, torch.zeros_like(flat), torch.zeros_like(flat)])
-        self._factors = flat.new_empty(2, len(flat))
+        self._gradient, self._factors = torch.zeros_like(flat), flat.new_empty(2, len(flat))
         start = 0
         for group in groups:
             for parameter in group.parameters:
                 span = slice(start, start + parameter.numel())
                 parameter.data = self.state[0, span].view_as(parameter)
+                parameter.grad = self._gradient[span].view_as(parameter)
                 self._factors[0, span] = group.step_factor
                 self._factors[1, span] = group.decay_factor
                 start = span.stop
@@ -54,19 +56,20 @@ class FlatAdam:
     def update(self, loss: Tensor, rates: Tensor) -> None:
         gradients = torch.autograd.grad(loss, self.parameters)
         gradient = torch.cat([part.reshape(-1) for part in gradients])
-        if gradient.device.type == "cpu":
-            arrays = (tensor.numpy() for tensor in (self.state, gradient, self._factors, rates))
-            _update(self._beta2, *arrays)
-        else:
-            self.update_plainly(gradient, rates)
-
-    def update_plainly(self, gradient: Tensor, rates: Tensor) -> None:
         weights, mean, square = self.state
         step_sizes, decays = self._factors * rates[:2, None]
         mean.lerp_(gradient, 1 - _BETA1)
         square.lerp_(gradient.square(), 1 - self._beta2)
         weights.addcmul_(weights, decays, value=-1)
         weights.addcdiv_(mean * step_sizes, square.sqrt().mul_(rates[2]).add_(_EPSILON), value=-1)
+
+    def update_from_gradients(self, rates: np.ndarray) -> None:
+        """On a CPU, from what has been written to each parameter's `grad`."""
+        _update(self._beta2, *self._arrays, rates)
+
+    @cached_property
+    def _arrays(self) -> list[np.ndarray]:
+        return [tensor.numpy() for tensor in (self.state, self._gradient, self._factors)]
 
 
 @kernel

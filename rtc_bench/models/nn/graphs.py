@@ -11,6 +11,14 @@ from torch import Tensor
 _EAGER_CALLS = 3
 
 
+def use_device(name: str) -> torch.device:
+    """Make a card the current one, on which graphs record. Plain "cuda" is the current one."""
+    device = torch.device(name)
+    if device.type == "cuda" and device.index is not None:
+        torch.cuda.set_device(device)
+    return device
+
+
 class Graphed:
     """Calls `function` on tensors of fixed shapes; on CUDA, by replaying a recording of it.
 

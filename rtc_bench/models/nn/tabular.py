@@ -15,7 +15,8 @@ from rtc_bench.data.table import Features
 from rtc_bench.models.base import Hyperparameters, Model, Part, Training
 from rtc_bench.models.nn.activation import Dropout
 from rtc_bench.models.nn.adam import FlatAdam, Group
-from rtc_bench.models.nn.graphs import Graphed
+from rtc_bench.models.nn.by_hand import ByHand
+from rtc_bench.models.nn.graphs import Graphed, use_device
 from rtc_bench.models.nn.saving import from_bytes, to_bytes
 
 BATCH_SIZE = 256
@@ -37,6 +38,10 @@ class Network(nn.Module):
 
     def groups(self) -> list[Group]:
         return [Group(list(self.parameters()))]
+
+    def by_hand(self) -> ByHand | None:
+        """A faster twin for CPUs. A network without one is trained through autograd."""
+        return None
 
 
 class TabularNetwork(Model):
@@ -66,10 +71,8 @@ class TabularNetwork(Model):
 
     def __init__(self, problem: Problem[Features], training: Training) -> None:
         self.hyperparameters = training.hyperparameters
-        self._device = torch.device(training.device)
+        self._device = use_device(training.device)
         self._generator = torch.Generator().manual_seed(training.seed)
-        if self._device.type == "cuda":
-            torch.cuda.set_device(self._device)  # CUDA graphs record on the current device.
         self._dropout_generator = torch.Generator("cuda" if self._device.type == "cuda" else "cpu")
         self._dropout_generator.manual_seed(training.seed + 1)
 
@@ -82,6 +85,8 @@ class TabularNetwork(Model):
         self._labels = torch.tensor(problem.train_labels, device=self._device)
         self._optimiser = FlatAdam(self.network.groups(), self.adam_beta2)
         self._graphed_update = Graphed(self._update, [self._dropout_generator])
+        self._by_hand = self.network.by_hand() if self._device.type == "cpu" else None
+        self._label_smoothing = self.hyperparameters.get("label_smoothing", 0.0)
 
         self._batch_size = min(BATCH_SIZE, len(self._labels))
         self._n_batches = len(self._labels) // self._batch_size
@@ -92,7 +97,9 @@ class TabularNetwork(Model):
         order = torch.randperm(len(self._labels), generator=self._generator)
         batches = order[: self._n_batches * self._batch_size].view(self._n_batches, -1)
         rates = torch.tensor([self._rates(self._n_done + i) for i in range(self._n_batches)])
-        with _denormals_flushed():
+        if self._by_hand:
+            self._update_by_hand(self._by_hand, batches.numpy(), rates.numpy())
+        else:
             for rows, rate in zip(batches.to(self._device), rates.to(self._device), strict=True):
                 self._graphed_update(rows, rate)
         self._n_done += self._n_batches
@@ -104,8 +111,11 @@ class TabularNetwork(Model):
     def device_logits(self, part: Part) -> Tensor:
         size = _CPU_CHUNK if self._device.type == "cpu" else _GPU_CHUNK
         chunks = zip(*(tensor.split(size) for tensor in self._inputs[part]), strict=True)
-        with _denormals_flushed():
+        if not self._by_hand:
             return torch.cat([self.network(*chunk, dropout=None) for chunk in chunks])
+        with _fast_arithmetic():
+            logits = [self._by_hand.logits([part.numpy() for part in chunk]) for chunk in chunks]
+        return torch.from_numpy(np.concatenate(logits))
 
     def state(self) -> bytes:
         return to_bytes(
@@ -140,17 +150,28 @@ class TabularNetwork(Model):
         loss = functional.cross_entropy(
             self.network(*batch, dropout=dropout),
             self._labels.index_select(0, rows),
-            label_smoothing=self.hyperparameters.get("label_smoothing", 0.0),
+            label_smoothing=self._label_smoothing,
         )
         self._optimiser.update(loss, rates)
 
+    def _update_by_hand(self, network: ByHand, batches: np.ndarray, rates: np.ndarray) -> None:
+        inputs, labels = [tensor.numpy() for tensor in self._inputs["train"]], self._labels.numpy()
+        seeds = torch.randint(2**32, (len(batches),), generator=self._dropout_generator).tolist()
+        with _fast_arithmetic():
+            for rows, rate, seed in zip(batches, rates, seeds, strict=True):
+                batch = [array.take(rows, axis=0) for array in inputs]
+                logits = network.logits(batch, learning=True, dropout=float(rate[-1]), seed=seed)
+                network.backpropagate(logits, labels[rows], self._label_smoothing)
+                self._optimiser.update_from_gradients(rate)
+
 
 @contextmanager
-def _denormals_flushed() -> Iterator[None]:
+def _fast_arithmetic() -> Iterator[None]:
     """Dead units' moments decay into denormal numbers, on which CPUs are many times slower."""
     torch.set_flush_denormal(True)
     try:
-        yield
+        with np.errstate(all="ignore"):  # A run that diverges shows it in its logits.
+            yield
     finally:
         torch.set_flush_denormal(False)
 

@@ -2,6 +2,7 @@
 
 import importlib.util
 import math
+import warnings
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -17,7 +18,7 @@ from rtc_bench.data.dataset import Problem, Shape
 from rtc_bench.data.images.dataset import Pictures
 from rtc_bench.models.base import Hyperparameters, Model, Part, Training
 from rtc_bench.models.nn.augment import DeviceImages, draw_epoch
-from rtc_bench.models.nn.graphs import Graphed
+from rtc_bench.models.nn.graphs import Graphed, use_device
 from rtc_bench.models.nn.saving import from_bytes, to_bytes
 
 BATCH_SIZE = 128
@@ -76,7 +77,7 @@ class ImageNetwork(Model):
 
     def __init__(self, problem: Problem[Pictures], training: Training) -> None:
         self._training, settings = training, training.hyperparameters
-        self._device = device = torch.device(training.device)
+        self._device = device = use_device(training.device)
         self._mixed = settings["precision"] == "bfloat16"
         self._images = {
             part: DeviceImages(getattr(problem, part), device) for part in ("train", "val", "test")
@@ -156,7 +157,6 @@ class ImageNetwork(Model):
         with torch.random.fork_rng([self._device] if self._device.type == "cuda" else []):
             torch.default_generator.manual_seed(seed)
             if self._device.type == "cuda":
-                torch.cuda.set_device(self._device)
                 torch.cuda.manual_seed(seed)
             yield
 
@@ -172,6 +172,8 @@ def _compiled(loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
     """If compiling fails, as it does without a C compiler, torch warns and runs `loss` as is."""
     from torch import _dynamo, _inductor
 
+    # Advice that does not apply: the head is meant to be true float32, and its softmax is tiny.
+    warnings.filterwarnings("ignore", r"\s*(TensorFloat32 tensor cores|Online softmax)")
     # Otherwise reductions are chosen by timing them, and a resumed run could sum in another order.
     options: dict[str, Any] = dict.fromkeys({"deterministic"} & {*_inductor.list_options()}, True)
     compiled = torch.compile(loss, dynamic=False, options=options)
