@@ -8,7 +8,6 @@ is timed too, to show how time grows.
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -86,13 +85,16 @@ def generate(folder: Path, every: int) -> int:
 
 def measure(folder: Path, arguments: str) -> tuple[float, float]:
     """Seconds and peak gigabytes."""
-    started, quiet = time.perf_counter(), subprocess.DEVNULL
-    command = [sys.executable, "-m", "rtc_bench", *arguments.split()]
-    process = subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"rtc-bench {arguments} failed.")
-    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+    # Through a small process, since a child's peak memory starts from its parent's.
+    launcher = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", launcher, sys.executable, "-m", "rtc_bench"]
+    started = time.perf_counter()
+    kilobytes = int(subprocess.check_output([*command, *arguments.split()], cwd=folder))
+    return time.perf_counter() - started, kilobytes * 1024 / 1e9
 
 
 def main() -> None:

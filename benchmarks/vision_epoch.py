@@ -56,8 +56,10 @@ class UsualImages(Dataset):
         return self.transform(Image.fromarray(self.pixels[index])), self.labels[index]
 
 
-def usual_epoch(model: type[ImageNetwork], problem: Problem[Pictures], device: str) -> Epoch:
-    """With PyTorch's defaults, which let float32 convolutions use TF32 on a recent GPU."""
+def usual_epoch(
+    model: type[ImageNetwork], problem: Problem[Pictures], device: str, tf32: bool
+) -> Epoch:
+    """By default PyTorch lets float32 convolutions use TF32, which the paper's V100s lacked."""
     n_workers = min(AUTHORS_WORKERS, os.cpu_count()) if device == "cuda" else 0
     loader = DataLoader(
         UsualImages(problem),
@@ -70,6 +72,7 @@ def usual_epoch(model: type[ImageNetwork], problem: Problem[Pictures], device: s
     network = model.build(3, problem.n_classes).to(device)
     optimiser = torch.optim.SGD(network.parameters(), 0.1, momentum=0.9, weight_decay=1e-4)
 
+    @torch.backends.cudnn.flags(enabled=True, allow_tf32=tf32)
     def epoch() -> None:
         for batch in loader:
             images, labels = (tensor.to(device, non_blocking=True) for tensor in batch)
@@ -139,7 +142,9 @@ def main() -> None:
     report("Input pipeline alone, 5,000 images, one CPU thread", pipelines, arguments.epochs, 1)
 
     model, problem = find_model(arguments.model, "vision"), random_problem(arguments.images)
-    epochs = {"usual, float32": usual_epoch(model, problem, device)}
+    epochs = {"usual, float32": usual_epoch(model, problem, device, tf32=False)}
+    if device == "cuda":
+        epochs["usual, TF32"] = usual_epoch(model, problem, device, tf32=True)
     for precision in arguments.precision or ["float32", "bfloat16"][: 2 if device == "cuda" else 1]:
         training = Training({**model.defaults, "precision": precision}, 300, 0, device)
         epochs[f"ours, {precision}"] = model(problem, training).step
