@@ -10,17 +10,18 @@ import pandas as pd
 import psutil
 
 RESULTS = Path("results/latest")
+ALL_TABLES = ("scores", "curves", "validation_size", "averaging")
 SMALL = ["run", "--suite", "tabular", "--preset", "quick", "--dataset", "credit-g"]
 SMALL += ["--max-rows", "300", "--steps", "6", "--device", "cpu"]
 TREES = [*SMALL, "--model", "xgboost"]
 
 
-def tables(folder=RESULTS):
-    return [pd.read_parquet(Path(folder, f"{name}.parquet")) for name in ("scores", "curves")]
+def tables(folder=RESULTS, names=("scores", "curves")):
+    return [pd.read_parquet(Path(folder, f"{name}.parquet")) for name in names]
 
 
 def assert_same_tables(one, other):
-    for left, right in zip(tables(one), tables(other), strict=True):
+    for left, right in zip(tables(one, ALL_TABLES), tables(other, ALL_TABLES), strict=True):
         assert len(left)
         pd.testing.assert_frame_equal(left, right, check_exact=True)
 

@@ -11,11 +11,11 @@ from filelock import FileLock
 
 from rtc_bench.calibration.temperature import at_bound
 from rtc_bench.errors import InputError
-from rtc_bench.experiment.manifest import Listed, Manifest
+from rtc_bench.experiment.manifest import STUDIES, Listed, Manifest
 from rtc_bench.experiment.parquet import DamagedTableError
 from rtc_bench.experiment.status import progress_of
 from rtc_bench.experiment.store import Store
-from rtc_bench.experiment.tables import SCORES, Results, read_results, write_results
+from rtc_bench.experiment.tables import SCORES, Results, read_results, stack, write_results
 
 Stored = tuple[Listed, dict[str, Any]]
 
@@ -47,8 +47,11 @@ def current_results(store: Store, names: Collection[str] = ()) -> Results:
         about = earlier.about.get(manifest.name)
         if manifest.name in names or about is None or about["plan"] != manifest.digest():
             return True
-        unfinished = about["done"] < about["planned"]
-        return unfinished and len(progress_of(store, manifest).done) > about["done"]
+        if about["done"] == about["planned"]:
+            return False
+        progress = progress_of(store, manifest)
+        n_more = len(progress.done) - about["done"]
+        return n_more > 0 or (n_more == 0 and len(progress.failed) > len(about["failures"]))
 
     fresh = [collect(store, manifest) for manifest in manifests if is_stale(manifest)]
     return Results.join([earlier, *fresh])
@@ -74,6 +77,7 @@ def collect(store: Store, manifest: Manifest) -> Results:
 
     scores: list[dict[str, Any]] = []
     curves: list[pd.DataFrame] = []
+    studies: dict[str, list[pd.DataFrame]] = defaultdict(list)
     provenance: list[dict[str, Any]] = []
     n_done = 0
     for (dataset, model, split, setting), runs in groups.items():
@@ -93,6 +97,12 @@ def collect(store: Store, manifest: Manifest) -> Results:
             record = stored[0][1]
             steps = range(1, record["identity"]["n_steps"] + 1)
             curves.append(pd.DataFrame({**labels, "step": steps, **record["curve"]}))
+            sizes = {"n_rows": record["n_rows"], "n_val": record["n_val"]}
+            for name in STUDIES:
+                if name in wanted:
+                    rows = record["studies"][name]
+                    columns = {column: [row[column] for row in rows] for column in rows[0]}
+                    studies[name].append(pd.DataFrame({**labels, **sizes, **columns}))
 
     about = {
         "suite": manifest.suite,
@@ -104,10 +114,16 @@ def collect(store: Store, manifest: Manifest) -> Results:
         "planned": len(manifest.runs),
         "done": n_done,
         "data": manifest.data,
+        "studies": sorted(studies),
+        "failures": _failures(store, manifest) if n_done < len(manifest.runs) else {},
         "provenance": provenance,
     }
-    all_curves = pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
-    return Results(pd.DataFrame(scores), all_curves, {manifest.name: about})
+    tables = {name: stack(studies[name]) for name in STUDIES}
+    return Results(pd.DataFrame(scores), stack(curves), {manifest.name: about}, tables)
+
+
+def _failures(store: Store, manifest: Manifest) -> dict[str, str]:
+    return {str(run): cause for run, cause in progress_of(store, manifest).failed.items()}
 
 
 def _score_rows(stored: list[Stored]) -> Iterator[dict[str, Any]]:

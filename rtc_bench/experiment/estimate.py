@@ -7,6 +7,7 @@ from rtc_bench.experiment.plan import CURVE, Run
 
 _BYTES_PER_RUN = 4096
 _BYTES_PER_CURVE_STEP = 350
+_BYTES_OF_STUDIES = 16_000
 _HELD_OUT_SHARE = 0.36
 
 
@@ -23,4 +24,4 @@ def run_bytes(run: Run) -> int:
     per_step = _BYTES_PER_CURVE_STEP if CURVE in run.records else 0
     if LOGITS in run.records:
         per_step += int(4 * _HELD_OUT_SHARE * shape.n_rows * shape.n_classes)
-    return _BYTES_PER_RUN + run.n_steps * per_step
+    return _BYTES_PER_RUN + (0 if run.config else _BYTES_OF_STUDIES) + run.n_steps * per_step

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 # Among what a run records: its logits after every step.
 LOGITS = "logits"
+# And the studies, each of which has a table of its name.
+VALIDATION_SIZE, AVERAGING = STUDIES = "validation_size", "averaging"
 
 
 class Listed(NamedTuple):

@@ -40,8 +40,8 @@ def _copy_run(source: Store, target: Store, key: str) -> bool:
         _copy(path, target.folder / path.relative_to(source.folder))
     theirs, ours = source.run(key) or {}, target.run(key) or {}
     # Either side may have replayed criteria that the other has not.
-    for part in ("choices", "curve"):
-        theirs[part] = {**ours.get(part, {}), **theirs[part]}
+    for part in ("choices", "curve", "studies"):
+        theirs[part] = {**ours.get(part, {}), **theirs.get(part, {})}
     target.save_run(key, _union(target.records(key), records), theirs)
     return True
 

@@ -13,7 +13,7 @@ import numpy as np
 from rtc_bench.data.dataset import Dataset, Shape, Source
 from rtc_bench.data.splits import split_seed
 from rtc_bench.errors import InputError
-from rtc_bench.experiment.manifest import LOGITS, Listed, Manifest
+from rtc_bench.experiment.manifest import LOGITS, STUDIES, Listed, Manifest
 from rtc_bench.experiment.request import Experiment
 from rtc_bench.experiment.suites import Suite
 from rtc_bench.models.base import Hyperparameters, Model
@@ -54,7 +54,7 @@ class Run:
     config: int
     hyperparameters: Hyperparameters
     n_steps: int
-    # The criteria to record, CURVE to keep every step's scores, and LOGITS.
+    # The criteria to record, CURVE to keep every step's scores, STUDIES and LOGITS.
     records: tuple[str, ...]
 
     @property
@@ -131,4 +131,4 @@ def manifest_of(experiment: Experiment, runs: Sequence[Run], unavailable: list[s
 def _records(suite: Suite) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """What default configurations record, and what random ones do."""
     for_search = tuple(name for name in suite.criteria if name not in _DEFAULT_ONLY)
-    return (*suite.criteria, CURVE), for_search
+    return (*suite.criteria, CURVE, *STUDIES), for_search

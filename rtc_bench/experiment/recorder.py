@@ -13,6 +13,7 @@ from rtc_bench.calibration.criteria import Criterion
 from rtc_bench.calibration.metrics import score
 from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.calibration.probabilities import replace_non_finite
+from rtc_bench.experiment.studies.base import Observation, Study
 
 
 class _Best(NamedTuple):
@@ -34,12 +35,14 @@ class Recorder:
         smoothing: bool,
         ties: str,
         keep_curve: bool,
+        studies: Mapping[str, Study] | None = None,
     ) -> None:
         self._val_labels, self._test_labels = val_labels, test_labels
         self._criteria = criteria
         self._n_fitted = len(val_labels) if smoothing else None
         self._last_of_ties = ties == "last"
         self._keep_curve = keep_curve
+        self.studies = studies or {}
         self._best: dict[str, _Best] = {}
         self.curve: dict[str, list[float]] = defaultdict(list)
         self.n_steps = 0
@@ -50,13 +53,19 @@ class Recorder:
         val = Predictions(replace_non_finite(val_logits), self._val_labels)
         values = {name: criterion(val) for name, criterion in self._criteria.items()}
         improved = [name for name, value in values.items() if self._improves(name, value)]
-        if not (improved or self._keep_curve):
+        sees_every_step = self._keep_curve or self.studies
+        if not (improved or sees_every_step):
             return
         test_logits = replace_non_finite(predict_test())
         for name in improved:
             self._best[name] = _Best(self.n_steps, values[name], val.beta, test_logits)
+        if not sees_every_step:
+            return
+        test = Predictions(test_logits, self._test_labels)
         if self._keep_curve:
-            self._extend_curve(values, val, Predictions(test_logits, self._test_labels))
+            self._extend_curve(values, val, test)
+        for study in self.studies.values():
+            study.observe(Observation(self.n_steps, val, test, values))
 
     def choices(self) -> dict[str, dict[str, Any]]:
         """Each criterion's step and value, with test scores before and after calibration."""
@@ -76,7 +85,12 @@ class Recorder:
         best = {name: checkpoint[:-1] for name, checkpoint in self._best.items()}
         notes = json.dumps({"n_steps": self.n_steps, "curve": self.curve, "best": best})
         logits = {f"step_{kept.step}": kept.test_logits for kept in self._best.values()}
-        return {"recorder": np.array(notes), **logits}
+        studies = {
+            f"{name}.{key}": array
+            for name, study in self.studies.items()
+            for key, array in study.state().items()
+        }
+        return {"recorder": np.array(notes), **logits, **studies}
 
     def load_state(self, state: Mapping[str, np.ndarray]) -> None:
         notes = json.loads(str(state["recorder"]))
@@ -85,6 +99,9 @@ class Recorder:
             name: _Best(step, value, beta, state[f"step_{step}"])
             for name, (step, value, beta) in notes["best"].items()
         }
+        for name, study in self.studies.items():
+            own = (key for key in state if key.startswith(f"{name}."))
+            study.load_state({key.removeprefix(f"{name}."): state[key] for key in own})
 
     def _improves(self, name: str, value: float) -> bool:
         if name not in self._best:

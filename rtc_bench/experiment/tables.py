@@ -1,4 +1,4 @@
-"""scores.parquet and curves.parquet, which are all that figures need."""
+"""The experiments' top-level tables, which are all that figures and the report need."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from rtc_bench.errors import unknown
+from rtc_bench.experiment.manifest import STUDIES
 from rtc_bench.experiment.parquet import read_table, write_table
 
 SCORES, CURVES = "scores.parquet", "curves.parquet"
@@ -19,16 +20,20 @@ class Results:
     curves: pd.DataFrame
     # By experiment: its preset and protocol, how many runs are planned and done, and provenance.
     about: dict[str, dict[str, Any]]
+    # The table of each of STUDIES.
+    studies: dict[str, pd.DataFrame]
 
     def only(self, names: Sequence[str]) -> "Results":
         for name in names:
             if name not in self.about:
                 raise unknown("experiment", name, self.about)
-        scores, curves = (
-            table[table["experiment"].isin(names)] if len(table) else table
-            for table in (self.scores, self.curves)
-        )
-        return Results(scores, curves, {name: self.about[name] for name in names})
+
+        def kept(table: pd.DataFrame) -> pd.DataFrame:
+            return table[table["experiment"].isin(names)] if len(table) else table
+
+        about = {name: self.about[name] for name in names}
+        studies = {study: kept(table) for study, table in self.studies.items()}
+        return Results(kept(self.scores), kept(self.curves), about, studies)
 
     def __iter__(self) -> Iterator["Results"]:
         """Each experiment by itself: they are never averaged together."""
@@ -40,24 +45,33 @@ class Results:
         by_name = {name: one for part in parts for one in part for name in one.about}
         kept = [by_name[name] for name in sorted(by_name)]
         return cls(
-            _stack([one.scores for one in kept]),
-            _stack([one.curves for one in kept]),
+            stack([one.scores for one in kept]),
+            stack([one.curves for one in kept]),
             {name: about for one in kept for name, about in one.about.items()},
+            {study: stack([one.studies[study] for one in kept]) for study in STUDIES},
         )
 
 
 def read_results(folder: Path) -> Results:
     remedy = "The `rtc-bench run` command that made it will rebuild it from the stored runs."
     scores, about = read_table(folder / SCORES, "experiments", remedy)
-    return Results(scores, read_table(folder / CURVES, "experiments", remedy)[0], about)
+
+    def rows(file: str) -> pd.DataFrame:
+        return read_table(folder / file, "experiments", remedy)[0]
+
+    recorded = {study for one in about.values() for study in one["studies"]}
+    studies = {s: rows(f"{s}.parquet") if s in recorded else pd.DataFrame() for s in STUDIES}
+    return Results(scores, rows(CURVES), about, studies)
 
 
 def write_results(folder: Path, results: Results) -> None:
     # Scores go last, since their notes are what says that the tables are up to date.
+    for study, table in results.studies.items():
+        write_table(folder / f"{study}.parquet", table, experiments=results.about)
     write_table(folder / CURVES, results.curves, experiments=results.about)
     write_table(folder / SCORES, results.scores, experiments=results.about)
 
 
-def _stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     filled = [frame for frame in frames if len(frame)]
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()

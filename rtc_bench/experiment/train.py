@@ -18,13 +18,16 @@ from threadpoolctl import threadpool_limits
 from rtc_bench.data.dataset import Dataset, Split
 from rtc_bench.errors import is_disk_full
 from rtc_bench.experiment.checkpoint import Checkpoint
-from rtc_bench.experiment.manifest import LOGITS
+from rtc_bench.experiment.manifest import AVERAGING, LOGITS, VALIDATION_SIZE
 from rtc_bench.experiment.plan import CURVE, Run
 from rtc_bench.experiment.provenance import provenance
 from rtc_bench.experiment.recorder import Recorder
+from rtc_bench.experiment.studies.averaging import Averaging
+from rtc_bench.experiment.studies.base import Study
+from rtc_bench.experiment.studies.subsamples import Subsamples
 from rtc_bench.experiment.suites import SUITES
 from rtc_bench.experiment.trajectory import Step, Trajectory
-from rtc_bench.models.base import Training
+from rtc_bench.models.base import Model, Training
 
 Record = dict[str, Any]
 
@@ -79,6 +82,7 @@ def train(run: Run, split: Split[Any], device: str, conditions: Conditions) -> R
         smoothing=suite.smoothing,
         ties=model.ties,
         keep_curve=CURVE in run.records,
+        studies=_studies(run, model, split),
     )
     trajectory = Trajectory(conditions.folder, run.key)
     # Random generators, for one, are not alike on a CPU and on CUDA.
@@ -114,9 +118,19 @@ def train(run: Run, split: Split[Any], device: str, conditions: Conditions) -> R
         "n_val": len(split.val_labels),
         "choices": recorder.choices(),
         "curve": dict(recorder.curve),
+        "studies": {name: study.rows() for name, study in recorder.studies.items()},
         "seconds": time.monotonic() - started,
         "provenance": provenance(device),
     }
+
+
+def _studies(run: Run, model: Model, split: Split[Any]) -> dict[str, Study]:
+    studies: dict[str, Study] = {}
+    if VALIDATION_SIZE in run.records:
+        studies[VALIDATION_SIZE] = Subsamples(len(split.val_labels), split.seed, model.ties)
+    if AVERAGING in run.records:
+        studies[AVERAGING] = Averaging(model, split, SUITES[run.suite].smoothing)
+    return studies
 
 
 @contextmanager

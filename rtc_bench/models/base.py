@@ -70,6 +70,13 @@ class Model(ABC):
     @abstractmethod
     def load_state(self, state: bytes) -> None: ...
 
+    def weights(self) -> np.ndarray | None:
+        """A new flat array of all that decides the logits, or None if it is not to be averaged."""
+        return None
+
+    def set_weights(self, weights: np.ndarray) -> None:
+        raise NotImplementedError(f"{self.name} has no weights to average")
+
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return math.exp(rng.uniform(math.log(low), math.log(high)))

@@ -98,3 +98,16 @@ def test_drawn_configurations_train_on_any_table(model, device, sizes):
         logits = trainee.logits("test")
         assert logits.shape == (len(split.test_labels), split.problem.n_classes)
         assert np.isfinite(logits).all()
+
+
+@pytest.mark.parametrize(("model", "device"), [c for c in CASES if not is_heavy(*c.values)])
+def test_weights_if_it_has_them_are_a_copy_of_all_that_decides_its_logits(model, device):
+    trainee = start(model, small_split(model, device).problem, device)
+    trainee.step()
+    weights, logits = trainee.weights(), trainee.logits("val")
+    if weights is None:
+        pytest.skip("its weights are not averaged")
+    trainee.step()
+    assert not np.array_equal(trainee.logits("val"), logits)
+    trainee.set_weights(weights.astype(float))
+    np.testing.assert_array_equal(trainee.logits("val"), logits)

@@ -134,6 +134,12 @@ class TabularNetwork(Model):
         self._generator.set_state(saved["generator"])
         self._dropout_generator.set_state(saved["dropout_generator"])
 
+    def weights(self) -> np.ndarray:
+        return self._optimiser.state[0].to("cpu", copy=True).numpy()
+
+    def set_weights(self, weights: np.ndarray) -> None:
+        self._optimiser.state[0].copy_(torch.from_numpy(weights))
+
     def _rates(self, n_done: int) -> list[float]:
         """The optimiser's rates for an update, and then its dropout probability."""
         factors = self.schedule(n_done / self._n_updates)

@@ -23,6 +23,8 @@ from rtc_bench.models.nn.saving import from_bytes, to_bytes
 
 BATCH_SIZE = 128
 _CPU_CHUNK, _GPU_CHUNK = 128, 1000
+# Averaging holds 20 copies of the weights, and saves them with every checkpoint.
+_MAX_AVERAGED_WEIGHTS = 5_000_000
 
 
 class Classifier(nn.Module):
@@ -139,6 +141,22 @@ class ImageNetwork(Model):
         for momentum, value in zip(self._momenta, saved["momenta"], strict=True):
             momentum.copy_(value)
         self._n_epochs_done = saved["n"]
+
+    def weights(self) -> np.ndarray | None:
+        tensors = self._averaged_tensors()
+        if sum(tensor.numel() for tensor in tensors) > _MAX_AVERAGED_WEIGHTS:
+            return None
+        return torch.cat([tensor.reshape(-1) for tensor in tensors]).cpu().numpy()
+
+    def set_weights(self, weights: np.ndarray) -> None:
+        tensors = self._averaged_tensors()
+        parts = torch.from_numpy(weights).split([tensor.numel() for tensor in tensors])
+        for tensor, part in zip(tensors, parts, strict=True):
+            tensor.copy_(part.view(tensor.shape))
+
+    def _averaged_tensors(self) -> list[Tensor]:
+        """Batch normalisation's running statistics are averaged like the parameters."""
+        return [t for t in self.network.state_dict().values() if t.is_floating_point()]
 
     def _loss(self, images: Tensor, labels: Tensor) -> Tensor:
         return functional.cross_entropy(self.network(images, self._mixed), labels)

@@ -1,0 +1,1 @@
+"""What the recorder works out beyond the paper, while a default configuration trains."""

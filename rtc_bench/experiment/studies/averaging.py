@@ -1,0 +1,94 @@
+"""Averaging a few checkpoints' logits or weights, and then calibrating."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from rtc_bench.calibration.metrics import score
+from rtc_bench.calibration.predictions import Predictions
+from rtc_bench.calibration.probabilities import replace_non_finite
+from rtc_bench.calibration.temperature import at_bound
+from rtc_bench.data.dataset import Split
+from rtc_bench.experiment.studies.base import RIVALS, Observation
+from rtc_bench.models.base import Model
+
+N_AVERAGED = 5
+# A control: the steps around TS-refinement's best, whatever their own scores.
+NEIGHBOURS = "neighbours"
+
+
+class Averaging:
+    """Holds at most 4 × N_AVERAGED snapshots: those of the three choices, and the latest."""
+
+    def __init__(self, model: Model, split: Split[Any], smoothing: bool) -> None:
+        self._model, self._split = model, split
+        self._n_fitted = len(split.val_labels) if smoothing else None
+        self._values: dict[str, list[float]] = {name: [] for name in RIVALS}
+        self._snapshots: dict[int, dict[str, np.ndarray]] = {}
+
+    def observe(self, seen: Observation) -> None:
+        for name, values in self._values.items():
+            values.append(seen.values[name])
+        self._snapshots[seen.step] = {"val": seen.val.logits, "test": seen.test.logits}
+        if (weights := self._model.weights()) is not None:
+            self._snapshots[seen.step]["weights"] = weights
+        latest = range(max(1, seen.step - N_AVERAGED + 1), seen.step + 1)
+        needed = set(latest).union(*self._chosen().values())
+        self._snapshots = {step: self._snapshots[step] for step in needed}
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"averaged": averaged, "chosen_by": name, "steps": steps, **self._scores(*logits)}
+            for name, steps in self._chosen().items()
+            for averaged, logits in self._averages(steps)
+        ]
+
+    def state(self) -> dict[str, np.ndarray]:
+        arrays = {
+            f"{step}_{part}": array
+            for step, snapshot in self._snapshots.items()
+            for part, array in snapshot.items()
+        }
+        return {"values": np.array(json.dumps(self._values)), **arrays}
+
+    def load_state(self, state: Mapping[str, np.ndarray]) -> None:
+        self._values, self._snapshots = json.loads(str(state["values"])), defaultdict(dict)
+        for name in state.keys() - {"values"}:
+            step, part = name.split("_")
+            self._snapshots[int(step)][part] = state[name]
+
+    def _chosen(self) -> dict[str, list[int]]:
+        """The steps that each choice would average if training ended now."""
+        ranked = {name: self._best_first(values) for name, values in self._values.items()}
+        n_steps, centre = len(ranked["ts-refinement"]), int(ranked["ts-refinement"][0])
+        first = max(1, min(centre - N_AVERAGED // 2, n_steps - N_AVERAGED + 1))
+        return {
+            **{name: sorted(steps[:N_AVERAGED].tolist()) for name, steps in ranked.items()},
+            NEIGHBOURS: list(range(first, min(first + N_AVERAGED, n_steps + 1))),
+        }
+
+    def _best_first(self, values: list[float]) -> np.ndarray:
+        steps = np.arange(1, len(values) + 1)
+        return steps[np.lexsort((-steps if self._model.ties == "last" else steps, values))]
+
+    def _averages(self, steps: list[int]) -> Iterator[tuple[str, tuple[np.ndarray, np.ndarray]]]:
+        mean = {
+            part: np.mean([self._snapshots[step][part] for step in steps], axis=0, dtype=float)
+            for part in self._snapshots[steps[0]]
+        }
+        yield "logits", (mean["val"], mean["test"])
+        if "weights" in mean:
+            own = self._model.weights()
+            assert own is not None
+            self._model.set_weights(mean["weights"])
+            logits = self._model.logits("val"), self._model.logits("test")
+            self._model.set_weights(own)
+            yield "weights", logits
+
+    def _scores(self, val_logits: np.ndarray, test_logits: np.ndarray) -> dict[str, Any]:
+        beta = Predictions(replace_non_finite(val_logits), self._split.val_labels).beta
+        test = Predictions(replace_non_finite(test_logits), self._split.test_labels)
+        return {**score(test, beta, self._n_fitted), "beta": beta, "beta_at_bound": at_bound(beta)}

@@ -1,0 +1,91 @@
+"""The step and the temperature that a smaller validation set would have chosen."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from rtc_bench.calibration.criteria import CRITERIA
+from rtc_bench.calibration.predictions import Predictions
+from rtc_bench.calibration.temperature import at_bound
+from rtc_bench.experiment.studies.base import RIVALS, Observation
+
+SMALLEST_SIZE = 50
+N_REPEATS = 10
+# Most choices are soon overtaken, so they are scored late: once this many steps are waiting.
+_MAX_WAITING_STEPS = 12
+
+
+@dataclass
+class _Choice:
+    value: float = math.inf
+    step: int = 0
+    beta: float = 1.0
+    test_logloss: float | None = None
+
+
+def subsamples(n_val: int, seed: int) -> dict[tuple[int, int], np.ndarray]:
+    """Rows by (size, repeat). Sizes double, each inside the next; the whole set comes once."""
+    rng = np.random.default_rng(seed)
+    orders = [rng.permutation(n_val) for _ in range(N_REPEATS)]
+    drawn, size = {}, SMALLEST_SIZE
+    while size < n_val:
+        drawn |= {(size, repeat): order[:size] for repeat, order in enumerate(orders)}
+        size *= 2
+    return {**drawn, (n_val, 0): np.arange(n_val)}
+
+
+class Subsamples:
+    """Always with Laplace smoothing, in vision too: a few rows are often separable."""
+
+    def __init__(self, n_val: int, seed: int, ties: str) -> None:
+        self._subsamples = subsamples(n_val, seed)
+        self._last_of_ties = ties == "last"
+        self._choices = {(*key, name): _Choice() for key in self._subsamples for name in RIVALS}
+        self._waiting: dict[int, Predictions] = {}
+
+    def observe(self, seen: Observation) -> None:
+        for key, rows in self._subsamples.items():
+            val = seen.val
+            if len(rows) < len(val):
+                val = Predictions(val.logits.take(rows, axis=0), val.labels.take(rows))
+            for name in RIVALS:
+                value, best = CRITERIA[name](val), self._choices[(*key, name)].value
+                if value < best or (value == best and self._last_of_ties):
+                    self._choices[(*key, name)] = _Choice(value, seen.step, val.beta)
+        self._waiting[seen.step] = seen.test
+        unscored = {c.step for c in self._choices.values() if c.test_logloss is None}
+        self._waiting = {step: self._waiting[step] for step in unscored}
+        if len(self._waiting) >= _MAX_WAITING_STEPS:
+            self._score_waiting()
+
+    def rows(self) -> list[dict[str, Any]]:
+        self._score_waiting()
+        return [
+            {
+                "size": size,
+                "repeat": repeat,
+                "criterion": name,
+                "step": choice.step,
+                "logloss": choice.test_logloss,
+                "beta_at_bound": at_bound(choice.beta),
+            }
+            for (size, repeat, name), choice in self._choices.items()
+        ]
+
+    def state(self) -> dict[str, np.ndarray]:
+        self._score_waiting()
+        return {"choices": np.array(json.dumps(list(map(asdict, self._choices.values()))))}
+
+    def load_state(self, state: Mapping[str, np.ndarray]) -> None:
+        saved = (_Choice(**fields) for fields in json.loads(str(state["choices"])))
+        self._choices = dict(zip(self._choices, saved, strict=True))
+
+    def _score_waiting(self) -> None:
+        for (size, _, _), choice in self._choices.items():
+            if choice.test_logloss is None:
+                choice.test_logloss = self._waiting[choice.step].losses(choice.beta, size).logloss
+        self._waiting.clear()
