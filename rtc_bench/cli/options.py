@@ -22,6 +22,11 @@ Debug = Annotated[
     bool, typer.Option("--debug", callback=_remember_debug, help="Show tracebacks of errors.")
 ]
 ResultsFolder = Annotated[Path, typer.Option("--results", metavar="DIR", help="Results folder.")]
+FiguresFolder = Annotated[Path, typer.Option("--figures", metavar="DIR", help="Where to write.")]
+Experiments = Annotated[
+    list[str] | None,
+    typer.Option("--experiment", metavar="NAME", help="Only this one. Repeatable."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 

@@ -97,7 +97,7 @@ def sweep(request: Request, hardware: Hardware, conditions: Conditions, failed_o
         failures = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
         say(f"{failures} failed. The same command retries only what is missing.")
         return Status.FAILED
-    say(f"Results are in {store.folder}. `rtc-bench plot` draws them.")
+    say(f"Results are in {store.folder}. `rtc-bench plot` and `report` show them.")
     return 0
 
 

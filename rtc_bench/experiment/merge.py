@@ -1,15 +1,13 @@
 """Copying one results folder into another, such as those of several machines."""
 
-import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from pathlib import Path
 
 from rtc_bench.errors import InputError
 from rtc_bench.experiment.collect import check_replaceable, update_tables
 from rtc_bench.experiment.manifest import Manifest
 from rtc_bench.experiment.store import Store
-from rtc_bench.files import atomic_write
+from rtc_bench.files import copy_file
 
 
 def merge(source: Store, target: Store, say: Callable[[str], None]) -> int:
@@ -19,7 +17,7 @@ def merge(source: Store, target: Store, say: Callable[[str], None]) -> int:
         raise InputError(f"{source.folder} has no experiments/ folder with plans to merge.")
     n_copied = sum(_copy_run(source, target, key) for key in source.run_keys())
     for key in source.failures().keys() - target.run_keys():
-        _copy(source.failure_path(key), target.failure_path(key))
+        copy_file(source.failure_path(key), target.failure_path(key))
     names = []
     for manifest in manifests:
         merged = _joined(manifest, target)
@@ -37,18 +35,13 @@ def _copy_run(source: Store, target: Store, key: str) -> bool:
     if not records or target.has_run(key, records):
         return False
     for path in (source.folder / "logits" / key).glob("*.npz"):
-        _copy(path, target.folder / path.relative_to(source.folder))
+        copy_file(path, target.folder / path.relative_to(source.folder))
     theirs, ours = source.run(key) or {}, target.run(key) or {}
     # Either side may have replayed criteria that the other has not.
     for part in ("choices", "curve", "studies"):
         theirs[part] = {**ours.get(part, {}), **theirs.get(part, {})}
     target.save_run(key, _union(target.records(key), records), theirs)
     return True
-
-
-def _copy(path: Path, destination: Path) -> None:
-    with path.open("rb") as original, atomic_write(destination) as file:
-        shutil.copyfileobj(original, file)
 
 
 def _joined(manifest: Manifest, target: Store) -> Manifest:

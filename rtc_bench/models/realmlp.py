@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 import torch
@@ -182,7 +182,7 @@ class _Layers(Network):
 
     def by_hand(self) -> ByHand:
         layers = [
-            linear.by_hand(self.activation, alpha)
+            cast(_Linear, linear).by_hand(self.activation, alpha)
             for linear, alpha in zip(self.linears, self.alphas, strict=True)
         ]
         return ByHand([*layers, self.output.by_hand()], EmbeddingByHand(self.embedding))

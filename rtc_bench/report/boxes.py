@@ -9,10 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from rtc_bench.analysis.comparison import BASELINE, REFINE_THEN_CALIBRATE, Comparison, Procedure
+from rtc_bench.analysis.comparison import (
+    BASELINE,
+    REFINE_THEN_CALIBRATE,
+    UNCALIBRATED,
+    Comparison,
+    Procedure,
+)
 from rtc_bench.report import labels, style
 
-UNCALIBRATED = Procedure("logloss", "none")
 FOUR_PROCEDURES = (UNCALIBRATED, BASELINE, REFINE_THEN_CALIBRATE, Procedure("error"))
 CLIP = 100.0
 _CHARACTERS_ACROSS = 80

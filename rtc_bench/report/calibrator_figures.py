@@ -53,9 +53,7 @@ def write_calibrator_figures(results_folder: Path, figures_folder: Path) -> Iter
                 yield from style.save(figure, folder, stem)
 
 
-def calibrator_figures(
-    preset: str, rows: pd.DataFrame, planned: int
-) -> Iterator[tuple[str, Figure]]:
+def calibrator_figures(preset: str, rows: pd.DataFrame, planned: int) -> style.Named:
     summary = summarise(rows)
     source = labels.source_note(preset, rows)
     if (done := rows.groupby(["dataset", "split"]).ngroups) < planned:

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from rtc_bench.analysis.comparison import OVER_ZERO, Comparison
 from rtc_bench.experiment.tables import Results
-from rtc_bench.report import style
-from rtc_bench.report.labels import counted
+from rtc_bench.report import boxes, style
+from rtc_bench.report.labels import counted, counted_range
 
 _MAX_NAMED = 4
 
@@ -37,6 +37,18 @@ def missing_note(results: Results) -> str:
     if about["unavailable"]:
         notes.append(f"Not downloaded: {_some(about['unavailable'])}.")
     return " ".join(notes)
+
+
+def dot_note(table: pd.DataFrame) -> str:
+    return f"A dot is one dataset's mean over {counted_range(table['n_splits'], 'split')}"
+
+
+def box_note(comparison: Comparison, by_seed: bool) -> str:
+    dots = "A dot is one seed" if by_seed else dot_note(comparison.table)
+    return (
+        f"{dots}, clipped to ±{boxes.CLIP:g}%. {boxes.BOX_LEGEND} "
+        f"The axis is linear within ±1%. {comparison_note(comparison)}"
+    )
 
 
 def comparison_note(comparison: Comparison) -> str:

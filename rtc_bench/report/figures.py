@@ -2,21 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rtc_bench.analysis.comparison import LARGE_ROWS, REFINE_THEN_CALIBRATE, Procedure, compare
+from rtc_bench.analysis.comparison import (
+    LARGE_ROWS,
+    REFINE_THEN_CALIBRATE,
+    UNCALIBRATED,
+    Procedure,
+    compare,
+    is_by_seed,
+)
 from rtc_bench.experiment.tables import Results
 from rtc_bench.files import atomic_write, safe_name
 from rtc_bench.report import boxes, labels, style, vision_tables
-from rtc_bench.report.captions import captioned, comparison_note, source_note
+from rtc_bench.report.captions import box_note, captioned, comparison_note, dot_note, source_note
 from rtc_bench.report.stopping_times import draw_stopping_times, stopping_table
+from rtc_bench.report.studies import study_figures
+from rtc_bench.report.style import Named
 from rtc_bench.report.training_curve import curve_table, draw_curves
 from rtc_bench.report.validation_size import draw_sizes, size_table
-
-Named = Iterator[tuple[str, Figure]]
 
 
 @dataclass(frozen=True)
@@ -30,13 +38,16 @@ class CurveChoice:
 def write_figures(results: Results, folder: Path, curves: CurveChoice) -> Iterator[Path]:
     """Draw one experiment into a subfolder of its name, and yield each file."""
     ((name, about),) = results.about.items()
-    is_vision = about["suite"] == "vision"
     with style.paper_style():
-        for figures in (_vision if is_vision else _tabular)(results), _curves(results, curves):
-            for stem, figure in figures:
-                yield from style.save(figure, folder / name, stem)
-    if is_vision:
+        for stem, figure in chain(experiment_figures(results, curves), study_figures(results)):
+            yield from style.save(figure, folder / name, stem)
+    if about["suite"] == "vision":
         yield from _write_tables(results, folder / name)
+
+
+def experiment_figures(results: Results, curves: CurveChoice) -> Named:
+    yield from (_vision if is_by_seed(results.scores) else _tabular)(results)
+    yield from _curves(results, curves)
 
 
 def _tabular(results: Results) -> Named:
@@ -72,7 +83,7 @@ def _criteria(
     criteria = labels.in_order(set(n_scores.index), labels.CRITERIA)
     partial = [name for name in criteria if n_scores[name] < n_scores.max()]
     whole = [Procedure(name) for name in criteria if name not in partial]
-    yield from _boxes(results, stem, scores, [boxes.UNCALIBRATED, *whole], metric, subject)
+    yield from _boxes(results, stem, scores, [UNCALIBRATED, *whole], metric, subject)
     for name in partial:
         procedures = [*boxes.FOUR_PROCEDURES, Procedure(name)]
         yield from _boxes(results, f"{stem}-{safe_name(name)}", scores, procedures, metric, subject)
@@ -87,18 +98,14 @@ def _boxes(
     subject: str,
 ) -> Named:
     """Nothing, if no run has all these scores."""
-    by_seed = scores["suite"].iloc[0] == "vision"
+    by_seed = is_by_seed(scores)
     comparison = compare(scores, procedures, metric, by_split=by_seed)
     table = boxes.box_table(comparison)
     if table.empty:
         return
     title = f"Test {labels.METRICS[metric]} against Logloss+TS: {subject}"
-    caption = (
-        f"{'A dot is one seed' if by_seed else _dot_note(table)}, clipped to ±{boxes.CLIP:g}%. "
-        f"{boxes.BOX_LEGEND} The axis is linear within ±1%. {comparison_note(comparison)}"
-    )
     figure = boxes.draw_boxes(table, procedures, metric, by_dataset=by_seed)
-    yield stem, captioned(figure, title, results, table, caption)
+    yield stem, captioned(figure, title, results, table, box_note(comparison, by_seed))
 
 
 def _sizes(results: Results, scores: pd.DataFrame, setting: str) -> Figure:
@@ -106,7 +113,7 @@ def _sizes(results: Results, scores: pd.DataFrame, setting: str) -> Figure:
     table = size_table(comparison)
     title = f"TS-Ref.+TS against Logloss+TS by validation size: {setting} models"
     caption = (
-        f"{_dot_note(comparison.table)}, not clipped. The axis is linear within ±1%. "
+        f"{dot_note(comparison.table)}, not clipped. The axis is linear within ±1%. "
         f"{comparison_note(comparison)}"
     )
     return captioned(draw_sizes(table), title, results, table, caption)
@@ -137,7 +144,3 @@ def _write_tables(results: Results, folder: Path) -> Iterator[Path]:
             with atomic_write(path) as file:
                 file.write(render(table, caption).encode())
             yield path
-
-
-def _dot_note(table: pd.DataFrame) -> str:
-    return f"A dot is one dataset's mean over {labels.counted_range(table['n_splits'], 'split')}"

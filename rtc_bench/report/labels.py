@@ -23,6 +23,14 @@ CRITERIA = {
     "isotonic-refinement": "Isotonic-Ref.",
     "error": "Accuracy",
 }
+_BEYOND_THE_PAPER = {
+    "oracle": "Oracle",
+    **{
+        f"{averaged} by {chosen_by}": f"{averaged.title()} by {label}"
+        for averaged in ("logits", "weights")
+        for chosen_by, label in (CRITERIA | {"neighbours": "neighbours"}).items()
+    },
+}
 METRICS = {"logloss": "logloss", "brier": "Brier score", "error": "error", "auroc": "1 − AUROC"}
 
 
@@ -31,7 +39,7 @@ def model_label(name: str) -> str:
 
 
 def criterion_label(name: str) -> str:
-    return CRITERIA.get(name, name)
+    return CRITERIA.get(name) or _BEYOND_THE_PAPER.get(name, name)
 
 
 def procedure_label(procedure: Procedure) -> str:

@@ -34,6 +34,8 @@ _MODEL_COLOURS = {
 }
 
 Colour = tuple[float, float, float]
+# Figures, each with the stem of its file.
+Named = Iterator[tuple[str, Figure]]
 
 
 @contextmanager

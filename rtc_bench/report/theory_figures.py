@@ -25,11 +25,15 @@ def has_theory(results_folder: Path) -> bool:
 def write_theory_figures(results_folder: Path, figures_folder: Path) -> Iterator[Path]:
     """Draw each stored variant into the subfolder `theory`, and yield each file."""
     with style.paper_style():
-        for stem, file, draw in (("curves", CURVES, _curves), ("heatmaps", HEATMAP, _heatmaps)):
-            for name, variant in read_variants(results_folder / file).items():
-                source = f"Theory: {variant.about['preset']} preset, {_VARIANT_NOTES[name]}."
-                figure = draw(variant.rows, name, source)
-                yield from style.save(figure, figures_folder / "theory", f"{stem}-{name}")
+        for stem, figure in theory_figures(results_folder):
+            yield from style.save(figure, figures_folder / "theory", stem)
+
+
+def theory_figures(results_folder: Path) -> style.Named:
+    for stem, file, draw in (("curves", CURVES, _curves), ("heatmaps", HEATMAP, _heatmaps)):
+        for name, variant in read_variants(results_folder / file).items():
+            source = f"Theory: {variant.about['preset']} preset, {_VARIANT_NOTES[name]}."
+            yield f"{stem}-{name}", draw(variant.rows, name, source)
 
 
 def _curves(rows: pd.DataFrame, variant: str, source: str) -> Figure:

@@ -26,7 +26,7 @@ def scores_of(losses):
         for split, pair in enumerate(splits)
         for criterion, loss in zip(("logloss", "ts-refinement"), pair, strict=True)
         if loss is not None
-    ).assign(n_rows=1000, n_val=160, auroc=lambda table: 1 - table["logloss"])
+    ).assign(n_rows=1000, n_val=160, beta_at_bound=False, auroc=lambda table: 1 - table["logloss"])
 
 
 @pytest.mark.parametrize("metric", ["logloss", "auroc"])
@@ -97,10 +97,13 @@ def test_plot_needs_only_the_tables_and_every_figure_says_what_it_shows(cli, mon
         *map("-".join, product(kinds, ["default", "tuned"], ["all", "large"])),
         *("validation-size-default", "validation-size-tuned", "training-curve-credit-g"),
         *("stopping-times-all", "stopping-times-large"),
+        *("validation-subsamples", "oracle-regret", "patience"),
+        *("averaging", "averaging-unexplored"),
     }
+    narrowed = ("large", "credit-g", "subsamples", "unexplored")
     for name, caption in captions.items():
         assert "quick preset with --splits 1" in caption
-        assert ("1 dataset." if name.endswith(("large", "credit-g")) else "2 datasets.") in caption
+        assert ("1 dataset." if name.endswith(narrowed) else "2 datasets.") in caption
     for flag in ("--experiment", "--dataset", "--split"):
         result = cli("plot", flag, "7")
         assert (result.exit_code, "Choose from" in result.stderr) == (2, True)

@@ -72,7 +72,8 @@ class Averaging:
 
     def _best_first(self, values: list[float]) -> np.ndarray:
         steps = np.arange(1, len(values) + 1)
-        return steps[np.lexsort((-steps if self._model.ties == "last" else steps, values))]
+        tie_order = -steps if self._model.ties == "last" else steps
+        return steps[np.lexsort((tie_order, np.array(values)))]
 
     def _averages(self, steps: list[int]) -> Iterator[tuple[str, tuple[np.ndarray, np.ndarray]]]:
         mean = {

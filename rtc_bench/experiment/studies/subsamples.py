@@ -31,7 +31,8 @@ def subsamples(n_val: int, seed: int) -> dict[tuple[int, int], np.ndarray]:
     """Rows by (size, repeat). Sizes double, each inside the next; the whole set comes once."""
     rng = np.random.default_rng(seed)
     orders = [rng.permutation(n_val) for _ in range(N_REPEATS)]
-    drawn, size = {}, SMALLEST_SIZE
+    drawn: dict[tuple[int, int], np.ndarray] = {}
+    size = SMALLEST_SIZE
     while size < n_val:
         drawn |= {(size, repeat): order[:size] for repeat, order in enumerate(orders)}
         size *= 2

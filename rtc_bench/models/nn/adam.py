@@ -6,7 +6,6 @@ decay only as a constant, which a CUDA graph would freeze.
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -65,11 +64,9 @@ class FlatAdam:
 
     def update_from_gradients(self, rates: np.ndarray) -> None:
         """On a CPU, from what has been written to each parameter's `grad`."""
-        _update(self._beta2, *self._arrays, rates)
-
-    @cached_property
-    def _arrays(self) -> list[np.ndarray]:
-        return [tensor.numpy() for tensor in (self.state, self._gradient, self._factors)]
+        _update(
+            self._beta2, self.state.numpy(), self._gradient.numpy(), self._factors.numpy(), rates
+        )
 
 
 @kernel

@@ -1,0 +1,26 @@
+"""How far two makings of the same experiments are apart."""
+
+import pandas as pd
+
+from rtc_bench.analysis.comparison import RUN, is_by_seed, percent_change, verdict
+
+_CHOICE = ["setting", *RUN, "criterion", "calibration"]
+
+
+def distances(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+    """For each setting and model of one experiment, over the choices that both have."""
+    both = ours.merge(theirs, on=_CHOICE, suffixes=("", "_theirs"))
+    rows = []
+    for (setting, model), shared in both.groupby(["setting", "model"], sort=False):
+        same = shared["step"].eq(shared["step_theirs"]) & shared["config"].eq(
+            shared["config_theirs"]
+        )
+        gaps = pd.Series(percent_change(shared["logloss"], shared["logloss_theirs"])).abs()
+        medians = [
+            verdict(side.merge(shared[_CHOICE]), by_split=is_by_seed(side))["median"].item()
+            for side in (ours, theirs)
+        ]
+        n_runs = len(shared[RUN].drop_duplicates())
+        rows.append((model, setting, n_runs, same.mean(), gaps.median(), gaps.max(), *medians))
+    columns = ["same_choice", "median_gap", "largest_gap", "our_median", "their_median"]
+    return pd.DataFrame(rows, columns=["model", "setting", "n_runs", *columns])

@@ -1,0 +1,64 @@
+"""The gain from TS-refinement when the same runs are judged on fewer validation rows."""
+
+import pandas as pd
+
+from rtc_bench.analysis.comparison import (
+    LARGE_ROWS,
+    REFINE_THEN_CALIBRATE,
+    RUN,
+    compare,
+    is_by_seed,
+)
+from rtc_bench.analysis.effects import CASE, cases, corrected, effect, shift
+
+# A size is safe if, from there on, the median change is surely below this many percent.
+SAFE_MARGIN = 0.5
+
+
+def size_changes(study: pd.DataFrame) -> pd.DataFrame:
+    """Each unit's comparison at each `size`; both procedures get the same rows.
+
+    Only the large datasets count, if there are any: they alone reach the larger sizes.
+    """
+    large = study[study["n_rows"] >= LARGE_ROWS]
+    keys = ["experiment", *RUN, "n_rows", "n_val", "size", "criterion"]
+    means = (large if len(large) else study).groupby(keys, as_index=False, sort=False)
+    scores = means.agg(logloss=("logloss", "mean"), beta_at_bound=("beta_at_bound", "any"))
+    scores = scores.assign(setting="default", calibration="ts")
+    tables = [
+        compare(rows, [REFINE_THEN_CALIBRATE], by_split=is_by_seed(study)).table.assign(size=size)
+        for size, rows in scores.groupby("size")
+    ]
+    return pd.concat(tables, ignore_index=True).assign(setting="default")
+
+
+def size_effects(changes: pd.DataFrame, by_seed: bool) -> pd.DataFrame:
+    """`effect` for each case, at the sizes that all its units reach, so that only size varies."""
+    rows = []
+    for case, table in cases(changes, by_seed):
+        n_units = table["size"].value_counts().max()
+        for size, units in table.groupby("size"):
+            if len(units) == n_units:
+                rows.append({**case, "size": size, **effect(units, by_seed)})
+    return pd.DataFrame(rows)
+
+
+def safe_sizes(by_size: pd.DataFrame) -> pd.DataFrame:
+    """For each case, `safe_from` (0 if no size is safe) and the `largest` size tried."""
+    rows = []
+    for case, table in by_size.groupby(CASE, sort=False):
+        descending = table.sort_values("size", ascending=False)
+        safe = descending["size"][(descending["median_high"] < SAFE_MARGIN).cummin()]
+        rows.append((*case, min(safe, default=0), table["size"].max()))
+    return pd.DataFrame(rows, columns=[*CASE, "safe_from", "largest"])
+
+
+def growth_effects(changes: pd.DataFrame, by_seed: bool) -> pd.DataFrame:
+    """The change with the whole validation set, less that with the fewest rows, in points."""
+    rows = []
+    for case, table in cases(changes, by_seed):
+        by_unit = table.sort_values("size").groupby("split" if by_seed else "dataset")["change"]
+        growth = (by_unit.last() - by_unit.first())[by_unit.size() > 1]
+        if len(growth):
+            rows.append({**case, **shift(growth.to_numpy(), by_seed)})
+    return corrected(rows)

@@ -1,0 +1,81 @@
+"""`rtc-bench compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rtc_bench.cli import options
+from rtc_bench.cli.console import print_table, say
+from rtc_bench.errors import InputError
+
+
+def compare(
+    other: Annotated[Path, typer.Argument(metavar="FOLDER", show_default=False)],
+    results: options.ResultsFolder = options.DEFAULT_RESULTS,
+    debug: options.Debug = False,
+) -> None:
+    """Say how far --results is from another making of it, such as results/published."""
+    n_compared = sum(part(results, other) for part in (_experiments, _theory, _calibrators))
+    if not n_compared:
+        raise InputError(f"{results} and {other} have no results in common.")
+
+
+def _experiments(here: Path, there: Path) -> int:
+    from rtc_bench.analysis.distance import distances
+    from rtc_bench.cli.stored import read_experiments
+    from rtc_bench.report.labels import model_label
+
+    ours, theirs = (
+        {name: one for one in read_experiments(folder) for name in one.about if len(one.scores)}
+        for folder in (here, there)
+    )
+    for name in sorted(ours.keys() ^ theirs.keys()):
+        say(f"{name} is only in {here if name in ours else there}.")
+    shared = sorted(ours.keys() & theirs.keys())
+    for name in shared:
+        print(f"\n{name}: test logloss of the checkpoints that the criteria chose\n")
+        abouts = [side[name].about[name] for side in (ours, theirs)]
+        if differing := [key for key in ("protocol", "data") if abouts[0][key] != abouts[1][key]]:
+            print(f"The two differ in their {' and '.join(differing)}.\n")
+        gaps = ["Same choice", "Median gap", "Largest gap"]
+        print_table(
+            ["Model", "Setting", "Runs", *gaps, "Verdict here", "Verdict there"],
+            [
+                [
+                    *(model_label(row.model), row.setting, row.n_runs, f"{row.same_choice:.0%}"),
+                    *(f"{gap:.2f}%" for gap in (row.median_gap, row.largest_gap)),
+                    *(f"{median:+.2f}%" for median in (row.our_median, row.their_median)),
+                ]
+                for row in distances(ours[name].scores, theirs[name].scores).itertuples()
+            ],
+            n_text=2,
+        )
+    return len(shared)
+
+
+def _theory(here: Path, there: Path) -> int:
+    from rtc_bench.theory.tables import HEATMAP, read_variants
+
+    ours, theirs = (read_variants(folder / HEATMAP) for folder in (here, there))
+    shared = sorted(ours.keys() & theirs.keys())
+    for name in shared:
+        both = ours[name].rows.merge(
+            theirs[name].rows, on=["alpha", "beta", "bayes_error", "log10_ratio"]
+        )
+        gap = (both["gain_percent_x"] - both["gain_percent_y"]).abs().max()
+        print(
+            f"\nTheory, {name}: in {len(both):,} cells the gain differs by up to {gap:.2g} points."
+        )
+    return len(shared)
+
+
+def _calibrators(here: Path, there: Path) -> int:
+    from rtc_bench.calibrators.table import read_measurements
+
+    ours, theirs = (read_measurements(folder).rows for folder in (here, there))
+    both = ours.merge(theirs, on=["preset", "dataset", "split", "method"])
+    if len(both):
+        gap = (both["logloss_x"] - both["logloss_y"]).abs().max()
+        print(f"\nCalibrators: in {len(both):,} fits the test logloss differs by up to {gap:.2g}.")
+    return len(both)

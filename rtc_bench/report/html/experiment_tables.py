@@ -1,0 +1,131 @@
+"""Which tables the report has for an experiment."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from rtc_bench.analysis import averages, noise, sizes, stopping
+from rtc_bench.analysis.comparison import (
+    BASELINE,
+    REFINE_THEN_CALIBRATE,
+    UNCALIBRATED,
+    Procedure,
+    compare_by_model,
+    is_by_seed,
+)
+from rtc_bench.analysis.effects import MIN_UNITS, effects
+from rtc_bench.experiment.manifest import AVERAGING, VALIDATION_SIZE
+from rtc_bench.experiment.tables import Results, stack
+from rtc_bench.report import labels
+from rtc_bench.report.html import tables as t
+from rtc_bench.report.html.tables import Table, by_model, tabulate
+from rtc_bench.report.studies import built_in_criteria
+
+_DATASET = t.text("Dataset", lambda row: row.dataset)
+_MODEL = t.text("Model", lambda row: labels.model_label(row.model))
+_LOSS = "{:.4g}".format
+
+
+def verdict_tables(scores: pd.DataFrame) -> Iterator[Table]:
+    found = by_model(effects(scores, [REFINE_THEN_CALIBRATE]))
+    yield tabulate("TS-Ref.+TS against Logloss+TS", found, [t.CASE, t.SETTING, *t.EFFECT])
+    if is_by_seed(scores) or scores["dataset"].nunique() >= MIN_UNITS:
+        return
+    rows = noise.differences(scores).merge(pd.DataFrame([REFINE_THEN_CALIBRATE]))
+    change = t.Column("Change", lambda row: t.Cell(_change_text(row), row.change))
+    columns = [_DATASET, _MODEL, t.SETTING, change, t.text("Finding", lambda row: row.finding)]
+    note = "The intervals allow for overlapping splits, and for comparing every procedure."
+    yield tabulate("Too few datasets for a test, so each by its splits", rows, columns, note)
+
+
+def criteria_table(scores: pd.DataFrame) -> Table:
+    criteria = labels.in_order(set(scores["criterion"]) - {BASELINE.criterion}, labels.CRITERIA)
+    found = effects(scores, [UNCALIBRATED, *map(Procedure, criteria)])
+    columns = [t.CASE, t.SETTING, t.PROCEDURE, *t.EFFECT]
+    return tabulate("Every criterion against Logloss+TS", by_model(found), columns)
+
+
+def dataset_table(scores: pd.DataFrame) -> Table:
+    rows = stack(
+        [
+            compare_by_model(part, [REFINE_THEN_CALIBRATE]).table.assign(setting=setting)
+            for setting, part in scores.groupby("setting")
+        ]
+    )
+    columns = [
+        *(_DATASET, _MODEL, t.SETTING),
+        t.number("Seed", "split") if is_by_seed(scores) else t.number("Splits", "n_splits"),
+        t.number("Rows", "n_rows"),
+        t.number("Validation rows", "n_val"),
+        t.number("Logloss+TS", "baseline", _LOSS),
+        t.number("TS-Ref.+TS", "value", _LOSS),
+        t.number("Difference", "difference", lambda value: t.signed(value, ".2g")),
+        t.number("Change", "change", lambda value: f"{t.signed(value)}%"),
+        t.text("β at a bound", lambda row: "yes" if row.at_bound else ""),
+    ]
+    rows = by_model(rows.assign(difference=rows["value"] - rows["baseline"]))
+    note = "A nearly separable table gives large ratios of tiny losses: see its difference too."
+    return tabulate("Test logloss by dataset", rows, columns, note)
+
+
+def study_tables(results: Results) -> Iterator[Table]:
+    scores = results.scores
+    if len(study := results.studies[VALIDATION_SIZE]):
+        by_size = sizes.size_effects(sizes.size_changes(study), is_by_seed(study))
+        columns = [t.CASE, t.number("Rows", "size"), t.MEDIAN, t.RATIO, t.SIGNS, t.AT_BOUND]
+        if len(by_size):
+            yield tabulate("TS-Ref.+TS on fewer validation rows", by_model(by_size), columns)
+    if len(results.curves):
+        judged = stopping.with_oracle(scores, results.curves)
+        regret = effects(judged, built_in_criteria(judged), stopping.ORACLE)
+        columns = [t.CASE, t.PROCEDURE, t.MEDIAN, t.RATIO, t.DIFFERENCE]
+        note = "The oracle sees the test labels, so some of its lead is luck that nothing can have."
+        yield tabulate("Regret against the oracle", by_model(regret), columns, note)
+        yield _patience_table(results)
+    if len(study := results.studies[AVERAGING]):
+        yield from _averaging_tables(averages.with_averages(scores, study))
+
+
+def _patience_table(results: Results) -> Table:
+    columns = [
+        t.CASE,
+        t.text("Criterion", lambda row: labels.criterion_label(row.criterion)),
+        t.number("Patience", "patience", lambda patience: str(patience or "none")),
+        t.number("Steps trained", "trained", "{:.0%}".format),
+        *(t.MEDIAN, t.RATIO, t.SIGNS),
+    ]
+    found = by_model(stopping.patience_effects(results.scores, results.curves))
+    return tabulate("Stopping with patience, against Logloss+TS without it", found, columns)
+
+
+def _averaging_tables(scores: pd.DataFrame) -> Iterator[Table]:
+    columns, procedures = [t.CASE, t.PROCEDURE, *t.EFFECT], averages.AVERAGES
+    found = effects(scores, [REFINE_THEN_CALIBRATE, *procedures])
+    yield tabulate("Averages of 5 checkpoints against Logloss+TS", by_model(found), columns)
+    if (unexplored := averages.unexplored(scores)).empty:
+        return
+    count = labels.counted(unexplored["dataset"].nunique(), "dataset")
+    yield tabulate(
+        f"Confirmation: averages against TS-Ref.+TS, on the {count} that did not suggest them",
+        by_model(effects(unexplored, averages.CANDIDATES, REFINE_THEN_CALIBRATE, one_sided=True)),
+        columns,
+        "These tests are one-sided, since the direction was fixed beforehand.",
+    )
+    controlled = stack(
+        [
+            effects(unexplored, [averages.average(kind)], control).assign(control=control.criterion)
+            for kind in averages.KINDS
+            for control in (averages.average(kind, name) for name in averages.CONTROLS)
+            if (unexplored["criterion"] == control.criterion).any()
+        ]
+    )
+    against = t.text("Against", lambda row: labels.procedure_label(Procedure(row.control)))
+    columns = [t.CASE, t.PROCEDURE, against, t.MEDIAN, t.RATIO, t.SIGNS]
+    yield tabulate(
+        f"Averages against their controls, on those {count}", by_model(controlled), columns
+    )
+
+
+def _change_text(row: Any) -> str:
+    return t.with_interval(f"{t.signed(row.change)}%", row.low, row.high, t.signed)

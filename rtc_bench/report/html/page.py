@@ -1,0 +1,132 @@
+"""Gathers the report's parts, and fills in its template."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+import rtc_bench
+from rtc_bench.analysis.claims import CLAIMS, RULE, Mark, marked
+from rtc_bench.analysis.comparison import REFINE_THEN_CALIBRATE
+from rtc_bench.analysis.effects import MIN_UNITS, effects
+from rtc_bench.calibrators.table import read_measurements
+from rtc_bench.experiment.tables import Results
+from rtc_bench.report import style
+from rtc_bench.report.calibrator_figures import calibrator_figures
+from rtc_bench.report.captions import source_note
+from rtc_bench.report.figures import CurveChoice, experiment_figures
+from rtc_bench.report.html import experiment_tables
+from rtc_bench.report.html.findings import findings
+from rtc_bench.report.html.pictures import Picture, embed
+from rtc_bench.report.html.tables import Table, by_model, case_label
+from rtc_bench.report.studies import study_figures
+from rtc_bench.report.theory_figures import theory_figures
+from rtc_bench.theory.tables import HEATMAP, read_variants
+
+# `plot` draws the criteria by the other test metrics too.
+_LEFT_TO_PLOT = ("criteria-brier", "criteria-error", "criteria-auroc")
+_ANSWERS = {
+    Mark.SUPPORTED: "better for",
+    Mark.CONTRADICTED: "worse for",
+    Mark.UNDECIDED: "not shown to differ for",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    """All that the report shows of one experiment."""
+
+    name: str
+    anchor: str
+    source: str
+    answers: list[str]
+    verdict: list[Table]
+    pictures: list[Picture]
+    tables: list[Table]
+    study_pictures: list[Picture]
+    study_tables: list[Table]
+
+
+def render(results: Results, folder: Path | None) -> str:
+    """`folder` has the theory's and the calibrators' results, if they are wanted."""
+    scored = [one for one in results if len(one.scores)]
+    with style.paper_style():
+        sections = [_section(one, f"experiment-{i}") for i, one in enumerate(scored)]
+        theory = embed(theory_figures(folder), "theory") if folder else []
+        calibrators = embed(_calibrator_figures(folder), "calibrators") if folder else []
+    claims = {
+        claim: [
+            finding
+            for one, section in zip(scored, sections, strict=True)
+            for finding in findings(claim, one, [*section.pictures, *section.study_pictures])
+        ]
+        for claim in CLAIMS
+    }
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("page.html").render(
+        sections=sections,
+        claims=claims,
+        rule=RULE,
+        min_units=MIN_UNITS,
+        others={"Theory": theory, "Calibrators": calibrators},
+        experiments=results.about,
+        origins=list(_origins(results, folder)),
+        version=rtc_bench.__version__,
+    )
+
+
+def _section(results: Results, anchor: str) -> Section:
+    (name,), scores = results.about, results.scores
+    figures = experiment_figures(results, CurveChoice())
+    return Section(
+        name,
+        anchor,
+        source_note(results, scores),
+        list(_answers(scores)),
+        list(experiment_tables.verdict_tables(scores)),
+        embed((named for named in figures if not named[0].startswith(_LEFT_TO_PLOT)), anchor),
+        [experiment_tables.dataset_table(scores), experiment_tables.criteria_table(scores)],
+        embed(study_figures(results), f"{anchor}-study"),
+        list(experiment_tables.study_tables(results)),
+    )
+
+
+def _answers(scores: pd.DataFrame) -> Iterator[str]:
+    judged = by_model(marked(effects(scores, [REFINE_THEN_CALIBRATE])))
+    for setting, rows in judged.groupby("setting"):
+        parts = [
+            f"{answer} {_listed([case_label(row) for row in those.itertuples()])}"
+            for mark, answer in _ANSWERS.items()
+            if len(those := rows[rows["mark"] == mark])
+        ]
+        yield f"With {setting} hyperparameters, stopping on TS-refinement is {'; '.join(parts)}."
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _calibrator_figures(folder: Path) -> style.Named:
+    stored = read_measurements(folder)
+    for preset, about in stored.about.items():
+        yield from calibrator_figures(preset, stored.of(preset), about["planned"])
+
+
+def _origins(results: Results, folder: Path | None) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each part's name, with each set-up that made some of it."""
+    for name, about in results.about.items():
+        yield from ((name, origin) for origin in about["provenance"])
+    if folder:
+        for name, variant in read_variants(folder / HEATMAP).items():
+            yield f"theory, {name}", variant.about["provenance"]
+        for preset, about in read_measurements(folder).about.items():
+            yield from ((f"calibrators, {preset}", origin) for origin in about["provenance"])
