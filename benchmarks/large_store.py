@@ -8,6 +8,7 @@ is timed too, to show how time grows.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -22,11 +23,14 @@ import numpy as np
 from rtc_bench.calibration.metrics import METRICS
 from rtc_bench.data import catalog
 from rtc_bench.data.dataset import Shape
+from rtc_bench.experiment.manifest import AVERAGING, STUDIES, VALIDATION_SIZE
 from rtc_bench.experiment.plan import CURVE, Data, Run, manifest_of, plan_runs
 from rtc_bench.experiment.provenance import provenance
 from rtc_bench.experiment.request import Request, resolve
 from rtc_bench.experiment.selection import DataFlags
 from rtc_bench.experiment.store import Store
+from rtc_bench.experiment.studies.base import RIVALS
+from rtc_bench.experiment.studies.subsamples import subsamples
 
 N_DATASETS = 196
 
@@ -42,23 +46,43 @@ def write_table(folder: Path, shape: Shape, rng: np.random.Generator) -> None:
     (folder / "info.json").write_text(json.dumps(info))
 
 
+def random_studies(n_val: int, rng: np.random.Generator) -> dict[str, Any]:
+    def scored(**row: Any) -> dict[str, Any]:
+        return {**row, "logloss": rng.uniform(0.3, 0.32), "beta_at_bound": False}
+
+    return {
+        VALIDATION_SIZE: [
+            scored(size=size, repeat=repeat, criterion=name, step=1)
+            for size, repeat in subsamples(n_val, seed=0)
+            for name in RIVALS
+        ],
+        AVERAGING: [
+            scored(averaged=kind, chosen_by=name, steps=[1, 2, 3, 4, 5])
+            for kind in ("logits", "weights")
+            for name in (*RIVALS, "neighbours")
+        ],
+    }
+
+
 def random_record(run: Run, rng: np.random.Generator) -> dict[str, Any]:
     def scores() -> dict[str, float]:
         return dict(zip(METRICS, rng.uniform(0.3, 0.32, len(METRICS)).tolist(), strict=True))
 
-    criteria = [name for name in run.records if name != CURVE]
+    criteria = [name for name in run.records if name not in (CURVE, *STUDIES)]
     columns = ["beta", "val_refinement", "test_logloss", "test_logloss_ts"]
     columns += [f"val_{name.replace('-', '_')}" for name in criteria]
     choice = {"step": int(rng.integers(run.n_steps)) + 1, "beta": 1.0}
+    n_val = int(0.16 * run.data.shape.n_rows)
     return {
         "identity": run.identity,
         "n_rows": run.data.shape.n_rows,
-        "n_val": int(0.16 * run.data.shape.n_rows),
+        "n_val": n_val,
         "choices": {
             name: {**choice, "val": rng.random(), "test": {"none": scores(), "ts": scores()}}
             for name in criteria
         },
         "curve": {c: (1 + rng.random(run.n_steps)).tolist() for c in columns if not run.config},
+        "studies": {} if run.config else random_studies(n_val, rng),
         "seconds": 1.0,
         "provenance": provenance("cpu"),
     }
@@ -93,16 +117,18 @@ def measure(folder: Path, arguments: str) -> tuple[float, float]:
     )
     command = [sys.executable, "-c", launcher, sys.executable, "-m", "rtc_bench"]
     started = time.perf_counter()
-    kilobytes = int(subprocess.check_output([*command, *arguments.split()], cwd=folder))
+    env = os.environ | {"RTC_BENCH_CACHE": str(folder / "cache")}
+    kilobytes = int(subprocess.check_output([*command, *arguments.split()], cwd=folder, env=env))
     return time.perf_counter() - started, kilobytes * 1024 / 1e9
 
 
 def main() -> None:
     run = "run --suite tabular --preset paper --data data --device cpu"
     commands = {
-        "planning (run --dry-run)": f"{run} --dry-run",
+        "planning, with every table to read": f"{run} --dry-run",
         "status": "status",
         "planning and building the tables (run)": run,
+        "planning again (run --dry-run)": f"{run} --dry-run",
         "plot": "plot",
     }
     for every in (10, 1):

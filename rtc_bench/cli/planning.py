@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from rtc_bench.cli.console import say
 from rtc_bench.data.dataset import ExcludedError, Source
 from rtc_bench.experiment.collect import check_replaceable
+from rtc_bench.experiment.inspections import inspect
 from rtc_bench.experiment.manifest import LOGITS
 from rtc_bench.experiment.plan import Data, Run, manifest_of, plan_runs
 from rtc_bench.experiment.request import Experiment
@@ -24,11 +25,12 @@ class Plan:
     unavailable: list[Source]
 
 
-def make_plan(experiment: Experiment, store: Store, failed_only: bool) -> Plan:
+def make_plan(experiment: Experiment, store: Store, failed_only: bool, *, dry: bool) -> Plan:
     check_replaceable(store, experiment.name)
     unavailable = [source for source in experiment.sources if not source.is_local()]
     ready = [source for source in experiment.sources if source not in unavailable]
-    runs = [run for data in _inspect(ready, experiment) for run in plan_runs(experiment, data)]
+    found = _inspect(ready, experiment.max_rows, remember=not dry)
+    runs = [run for data in found for run in plan_runs(experiment, data)]
     missing, failed = [run for run in runs if not _is_done(run, store)], store.failures()
     to_train = [run for run in missing if run.key in failed or not failed_only]
     return Plan(experiment, runs, missing, to_train, unavailable)
@@ -77,10 +79,10 @@ def _is_done(run: Run, store: Store) -> bool:
     )
 
 
-def _inspect(sources: Sequence[Source], experiment: Experiment) -> Iterator[Data]:
+def _inspect(sources: Sequence[Source], max_rows: int | None, remember: bool) -> Iterator[Data]:
     for source in sources:
         try:
-            data = Data.inspect(source, experiment.max_rows)
+            data = inspect(source, max_rows, remember=remember)
         except ExcludedError as error:
             say(str(error))
             continue

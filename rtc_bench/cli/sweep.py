@@ -58,7 +58,8 @@ def dry_run(
     store, jobs = Store(conditions.folder), hardware.jobs or resources.default_jobs()
     gpus = hardware.gpus() * (jobs if hardware.scheduler else 1)
     for experiment in _experiments(request, hardware, store):
-        print_dry_run(make_plan(experiment, store, failed_only), jobs, gpus, failed_only)
+        plan = make_plan(experiment, store, failed_only, dry=True)
+        print_dry_run(plan, jobs, gpus, failed_only)
     name_damaged(store, "would be made again")
 
 
@@ -67,7 +68,8 @@ def sweep(request: Request, hardware: Hardware, conditions: Conditions, failed_o
     store = Store(conditions.folder)
     experiments = _experiments(request, hardware, store)
     unavailable = fetch_all(dict.fromkeys(s for one in experiments for s in one.sources), say)
-    plans = [plan for one in experiments if (plan := make_plan(one, store, failed_only)).runs]
+    plans = [make_plan(one, store, failed_only, dry=False) for one in experiments]
+    plans = [plan for plan in plans if plan.runs]
     if not plans:
         say("There is no dataset to train on.")
         return Status.FAILED if unavailable else Status.BAD_INPUT

@@ -1,8 +1,9 @@
 """What the rest of the package needs from a dataset, whatever its rows hold."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -95,6 +96,9 @@ class Source(Protocol):
     def expected_shape(self) -> Shape | None:
         """What a catalog says of the dataset, which is known before any download."""
 
+    def files(self) -> Sequence[Path]:
+        """All that `load` reads. With none, every command reads the data anew to plan."""
+
     def fetch(self, say: Callable[[str], None]) -> None:
         """Download the data, or raise `FetchError`. Only the parent process calls this."""
 
@@ -110,6 +114,9 @@ class LocalSource:
 
     def expected_shape(self) -> Shape | None:
         return None
+
+    def files(self) -> Sequence[Path]:
+        return ()
 
     def fetch(self, say: Callable[[str], None]) -> None:
         """There is nothing to download."""

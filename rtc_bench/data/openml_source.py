@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import pandas as pd
 
@@ -39,6 +40,9 @@ class OpenMLSource:
 
     def expected_shape(self) -> Shape | None:
         return self.listed_shape
+
+    def files(self) -> list[Path]:
+        return [copy_path(self.openml_id)]
 
     def fetch(self, say: Say) -> None:
         from rtc_bench.data.openml_download import download

@@ -47,6 +47,9 @@ class TalentFolder(LocalSource):
     def name(self) -> str:
         return self.path.name
 
+    def files(self) -> Sequence[Path]:
+        return list(self.path.iterdir())
+
     def load(self, max_rows: int | None) -> Table:
         info = self._info()
         if info["task_type"] == "regression":

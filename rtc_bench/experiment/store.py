@@ -65,7 +65,7 @@ class Store:
         """Two lines of JSON. The first is enough for planning, and has the second's checksum."""
         body = json.dumps(record)
         header = {"records": list(records), "sha256": _checksum(key, body.encode())}
-        _write(self._run_path(key), f"{json.dumps(header)}\n{body}")
+        _write(Path(self._run_path(key)), f"{json.dumps(header)}\n{body}")
         self.failure_path(key).unlink(missing_ok=True)
 
     def run_keys(self) -> set[str]:
@@ -107,7 +107,9 @@ class Store:
     def _read(self, key: str) -> tuple[list[str], bytes]:
         path = self._run_path(key)
         try:
-            first_line, body = path.read_bytes().splitlines()
+            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                first_line, body = file.read().split(b"\n", 1)
+            body = body.rstrip()
             header = json.loads(first_line)
             if header["sha256"] == _checksum(key, body):
                 return list(header["records"]), body
@@ -115,14 +117,15 @@ class Store:
             return [], b""
         except (ValueError, KeyError, TypeError):
             pass
-        self.damaged.add(path)
+        self.damaged.add(Path(path))
         return [], b""
 
     def _manifest_path(self, name: str) -> Path:
         return self.folder / "experiments" / f"{name}.json"
 
-    def _run_path(self, key: str) -> Path:
-        return self.folder / f"runs/{key[:2]}/{key}.jsonl"
+    def _run_path(self, key: str) -> str:
+        """Text, since making 90,000 `Path` objects takes longer than reading their files."""
+        return f"{self.folder}/runs/{key[:2]}/{key}.jsonl"
 
 
 def _checksum(key: str, body: bytes) -> str:

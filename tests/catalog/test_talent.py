@@ -158,3 +158,26 @@ def test_a_folder_without_datasets_is_bad_input(cli, tmp_path):
     result = cli("datasets", "--data", tmp_path)
     assert result.exit_code == 2
     assert "info.json" in result.stderr
+
+
+def test_planning_reads_a_dataset_again_only_if_it_has_changed(cli, tmp_path, monkeypatch):
+    folder = write_dataset(tmp_path / "set", n_rows=200)
+    command = ["run", "--suite", "tabular", "--data", "set", "--model", "xgboost", "--splits", 1]
+    first = cli(*command).stderr
+    with monkeypatch.context() as patch:
+        patch.delattr("rtc_bench.data.talent.read_npy")
+        again = cli(*command).stderr
+    assert "Nothing to train" in again
+    assert again.splitlines()[0] == first.splitlines()[0]
+    assert "200 usable rows" in again
+
+    (remembered,) = tmp_path.glob("cache/inspections/*")
+    remembered.write_text(remembered.read_text().replace("[200,", "[300,"))
+    assert "Nothing to train" in cli(*command).stderr
+
+    # As `cp -p` would leave it: the same size and modification time.
+    path = folder / "N_train.npy"
+    before = path.stat()
+    np.save(path, np.load(path) + 1)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "Training 1 run" in cli(*command).stderr

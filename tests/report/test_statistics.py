@@ -72,6 +72,7 @@ def test_the_interval_of_17_datasets_covers_the_true_median():
     assert 0.9 < np.mean(covered) < 0.99
 
 
+@pytest.mark.filterwarnings("ignore::rtc_bench.TemperatureBoundWarning")
 @pytest.mark.parametrize("patience", [1, 3, 8, 99])
 def test_patience_on_a_curve_is_what_the_stopper_does(patience):
     rng = np.random.default_rng(patience)

@@ -48,6 +48,10 @@ class StandardImages:
     def expected_shape(self) -> Shape:
         return self.shape
 
+    def files(self) -> list[Path]:
+        """The few image sets are read quickly enough to be read for every plan."""
+        return []
+
     def fetch(self, say: Callable[[str], None]) -> None:
         from rtc_bench.data.images.download import download
 

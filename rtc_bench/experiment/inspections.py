@@ -1,0 +1,52 @@
+"""Remembers what planning found in a dataset, so that the next command need not read it again."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import astuple
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import rtc_bench.data
+from rtc_bench.data.cache import cache_folder
+from rtc_bench.data.dataset import Shape, Source
+from rtc_bench.experiment.plan import Data
+from rtc_bench.files import atomic_write
+
+
+def inspect(source: Source, max_rows: int | None, *, remember: bool) -> Data:
+    if not (files := source.files()):
+        return Data.inspect(source, max_rows)
+    state = repr((source, max_rows, _stamps(files), _readers()))
+    path = cache_folder() / "inspections" / f"{hashlib.sha256(state.encode()).hexdigest()[:24]}"
+    with suppress(OSError, ValueError, TypeError):
+        (fingerprint, shape, notes), checksum = found = json.loads(path.read_bytes())
+        if checksum == _checksum(found[0]):
+            return Data(source, max_rows, fingerprint, Shape(*shape), tuple(notes))
+    data = Data.inspect(source, max_rows)
+    if remember:
+        facts = [data.fingerprint, astuple(data.shape), data.notes]
+        with suppress(OSError), atomic_write(path) as file:  # The cache may be read-only.
+            file.write(json.dumps([facts, _checksum(facts)]).encode())
+    return data
+
+
+def _checksum(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+
+
+def _stamps(files: Iterable[Path]) -> list[tuple[str, int, int, int]]:
+    """With the change time, since a copy can keep a file's size and modification time."""
+    found = {str(path): path.stat() for path in sorted(files) if path.exists()}
+    return [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in found.items()]
+
+
+@cache
+def _readers() -> str:
+    """Other code may read the same files differently."""
+    code = Path(rtc_bench.data.__file__).parent.glob("*.py")
+    return repr((_stamps(code), np.__version__, pd.__version__))
