@@ -1,8 +1,12 @@
 PYTHON ?= python3
 PRESET ?= quick
 BIN := .venv/bin
+RTC := $(BIN)/rtc-bench
+# A folder holds the theory of one preset, so each larger preset has its own.
+FOLDER := $(if $(filter quick,$(PRESET)),latest,$(PRESET))
+RESULTS := --results results/$(FOLDER)
 
-.PHONY: install test reproduce bench
+.PHONY: install test reproduce publish bench
 
 install: .venv/installed
 
@@ -18,11 +22,24 @@ test: install
 	$(BIN)/pytest
 
 reproduce: install
-	$(BIN)/rtc-bench run --suite tabular --preset $(PRESET)
-	$(BIN)/rtc-bench run --suite vision --preset $(PRESET)
-	$(BIN)/rtc-bench calibrators --preset $(PRESET)
-	$(BIN)/rtc-bench theory --preset $(PRESET)
-	$(BIN)/rtc-bench plot
+	$(RTC) run --suite tabular --preset $(PRESET) $(RESULTS)
+	$(RTC) run --suite vision --preset $(PRESET) $(RESULTS)
+	$(RTC) calibrators --preset $(PRESET) $(RESULTS)
+	$(RTC) theory --preset $(PRESET) $(RESULTS)
+ifneq ($(PRESET),quick)
+	$(RTC) theory --preset $(PRESET) --smoothing $(RESULTS)
+endif
+	$(RTC) plot $(RESULTS) --figures figures/$(FOLDER)
+	$(RTC) report $(RESULTS) --figures figures/$(FOLDER)
+ifeq ($(PRESET),standard)
+	$(RTC) compare results/published $(RESULTS)
+endif
+
+publish: install
+	$(RTC) export results/published --update --results results/standard
+	rm -rf figures/published
+	$(RTC) plot --results results/published --figures figures/published
+	$(RTC) report --results results/published --figures figures/published
 
 .venv-peers/installed: benchmarks/peer-requirements.txt
 	$(PYTHON) -m venv .venv-peers

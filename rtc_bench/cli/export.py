@@ -12,20 +12,30 @@ from rtc_bench.errors import InputError
 
 def export(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", show_default=False)],
+    update: Annotated[
+        bool,
+        typer.Option(
+            "--update", help="Add to an earlier export, replacing its parts of the same names."
+        ),
+    ] = False,
     results: options.ResultsFolder = options.DEFAULT_RESULTS,
     debug: options.Debug = False,
 ) -> None:
     """Copy the tables, without the runs, to a new folder: all that `plot` and `report` need."""
     from rtc_bench.cli.stored import other_tables, read_experiments, say_what_is_missing
-    from rtc_bench.experiment.tables import write_results
+    from rtc_bench.experiment.tables import Results, write_results
     from rtc_bench.files import copy_file
 
-    stored = read_experiments(results)
+    stored, earlier = read_experiments(results), Results.join([])
     if folder.is_file() or any(folder.glob("*")):
-        raise InputError(f"{folder} is not an empty folder, and nothing in it will be replaced.")
+        if not update:
+            raise InputError(f"{folder} is not an empty folder. --update adds to an export.")
+        if any(path.suffix != ".parquet" for path in folder.glob("[!.]*")):
+            raise InputError(f"{folder} holds more than tables. `rtc-bench merge` joins runs.")
+        earlier = read_experiments(folder)
     say_what_is_missing(stored)
     if stored.about:
-        write_results(folder, stored)
+        write_results(folder, Results.join([earlier, stored]))
     for path in other_tables(results):
         copy_file(path, folder / path.name)
     say(f"The tables of {results} are in {folder}.")

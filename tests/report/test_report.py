@@ -64,6 +64,18 @@ def test_an_export_has_the_tables_alone_and_replaces_nothing(cli):
     assert tables("copy")[0]["n_steps"].eq(6).all()
 
 
+def test_an_update_replaces_experiments_of_the_same_name_and_keeps_the_others(cli):
+    for name in ("kept", "replaced"):
+        cli(*TREES, "--experiment", name, "--results", "first")
+    cli(*TREES, "--experiment", "replaced", "--steps", 2)
+    for results in ("first", RESULTS):
+        assert cli("export", "copy", "--update", "--results", results).exit_code == 0
+    n_steps = tables("copy")[0].groupby("experiment")["n_steps"].max()
+    assert n_steps.to_dict() == {"kept": 6, "replaced": 2}
+    result = cli("export", "first", "--update")
+    assert (result.exit_code, "more than tables" in result.stderr) == (2, True)
+
+
 def test_compare_finds_no_gap_between_equals_and_measures_one_between_others(cli):
     cli(*TREES)
     shutil.copytree(RESULTS, "same")
