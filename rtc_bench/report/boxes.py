@@ -21,6 +21,8 @@ from rtc_bench.report import labels, style
 FOUR_PROCEDURES = (UNCALIBRATED, BASELINE, REFINE_THEN_CALIBRATE, Procedure("error"))
 CLIP = 100.0
 _CHARACTERS_ACROSS = 80
+# The axis goes on for this factor past the lowest possible dot.
+_LEGEND_ROOM = 2.5
 BOX_LEGEND = "Boxes: quartiles and median; whiskers: 10th and 90th percentiles."
 
 
@@ -52,7 +54,9 @@ def draw_boxes(
         axes.set(xlim=(-0.55, len(names) - 0.45), title=dataset)
     all_axes[0].set_ylabel(f"Change in test {labels.METRICS[metric]} (%)\n← better    worse →")
     handles = [Patch(color=c, label=labels.model_label(model)) for model, c in colours.items()]
-    all_axes[0].legend(handles=handles, loc="lower left", handlelength=1.1, fontsize=8)
+    layout: dict[str, Any] = {"ncols": 1 if len(parts) > 2 else len(handles), "borderaxespad": 0.2}
+    all_axes[0].legend(handles=handles, loc="lower left", handlelength=1.1, fontsize=8, **layout)
+    all_axes[0].set_ylim(bottom=_LEGEND_ROOM * all_axes[0].get_ylim()[0])
     return figure
 
 

@@ -52,7 +52,6 @@ def experiment_figures(results: Results, curves: CurveChoice) -> Named:
 
 def _tabular(results: Results) -> Named:
     for setting, scores in results.scores.groupby("setting"):
-        yield f"validation-size-{setting}", _sizes(results, scores, setting)
         scopes = {"all": (scores, f"{setting} models")}
         large = scores[scores["n_rows"] >= LARGE_ROWS]
         if 0 < len(large) < len(scores):
@@ -67,6 +66,7 @@ def _tabular(results: Results) -> Named:
                 title = f"Where each criterion stops: {subject}"
                 caption = f"A dot is one split of one dataset. {boxes.BOX_LEGEND}"
                 yield f"stopping-times-{scope}", captioned(figure, title, results, shown, caption)
+        yield f"validation-size-{setting}", _sizes(results, scores, setting)
 
 
 def _vision(results: Results) -> Named:

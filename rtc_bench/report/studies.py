@@ -70,8 +70,9 @@ def _regret(results: Results) -> Figure:
     scores = stopping.with_oracle(results.scores, results.curves)
     title = "Regret against an oracle that picks the step by test loss"
     figure = _boxes(results, scores, built_in_criteria(scores), stopping.ORACLE, title)
+    top = -figure.axes[0].get_ylim()[0]  # The room for the legend moves up with it.
     for axes in figure.axes:
-        axes.set_ylim(bottom=-0.1)
+        axes.set_ylim(-0.1, top)
         axes.set_ylabel("Test logloss above the oracle's (%)" if axes.get_ylabel() else "")
         if legend := axes.get_legend():
             legend.set_loc("upper left")

@@ -10,7 +10,7 @@ from rtc_bench.analysis.claims import Claim, Evidence, Mark, overall
 from rtc_bench.experiment.manifest import VALIDATION_SIZE
 from rtc_bench.experiment.tables import Results
 from rtc_bench.report.html.pictures import Picture
-from rtc_bench.report.html.tables import by_model, case_label, median_text, p_text
+from rtc_bench.report.html.tables import by_model, case_label, median_text, n_units, p_text
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,7 @@ def findings(claim: Claim, results: Results, pictures: Sequence[Picture]) -> Ite
             (
                 case_label(row),
                 row.mark,
-                f"{median_text(row, claim.unit)}, n = {row.wins + row.ties + row.losses}, "
-                f"p {'' if row.p < 0.001 else '= '}{p_text(row.p)}",
+                f"{median_text(row, claim.unit)}, n = {n_units(row)}, p {p_text(row, '= ')}",
             )
             for row in by_model(judged).itertuples()
         ]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rtc_bench.analysis.comparison import Procedure
+from rtc_bench.analysis.effects import MIN_UNITS
 from rtc_bench.report import labels
 
 
@@ -56,8 +57,14 @@ def median_text(row: Any, unit: str = "%") -> str:
     return with_interval(signed(row.median) + unit, row.median_low, row.median_high, signed)
 
 
-def p_text(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+def n_units(row: Any) -> int:
+    return row.wins + row.ties + row.losses
+
+
+def p_text(row: Any, equals: str = "") -> str:
+    if n_units(row) < MIN_UNITS:
+        return "not computed"
+    return "< 0.001" if row.p < 0.001 else f"{equals}{row.p:.3f}"
 
 
 def case_label(row: Any) -> str:
@@ -86,6 +93,6 @@ MEDIAN = Column("Median change", lambda row: Cell(median_text(row), row.median))
 RATIO = Column("Geometric-mean ratio", _ratio)
 DIFFERENCE = number("Median difference", "difference", lambda value: signed(value, ".2g"))
 SIGNS = Column("Wins / ties / losses", lambda r: Cell(f"{r.wins} / {r.ties} / {r.losses}", r.wins))
-P = number("p", "p", p_text)
+P = Column("p", lambda row: Cell(p_text(row), row.p))
 AT_BOUND = number("β at a bound", "n_at_bound")
 EFFECT = (MEDIAN, RATIO, DIFFERENCE, SIGNS, P, AT_BOUND)
