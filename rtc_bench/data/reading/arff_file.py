@@ -9,9 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from rtc_bench.data.reading.delimited import BLOCK_BYTES
 from rtc_bench.data.reading.grid import Grid, unique_names
-from rtc_bench.data.reading.text_file import TextFile, open_bytes
+from rtc_bench.data.reading.text_file import TextFile
 from rtc_bench.errors import InputError
 
 _ATTRIBUTE = r"""(?i)^(\s*@attribute\s+(?:'.*?'|".*?"|\S+)\s+)"""
@@ -66,27 +65,20 @@ def _read_plain(
     if "STRING" in kinds:
         return None
     try:
-        with open_bytes(file.path) as stream:
-            table = pyarrow.csv.read_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    use_threads=False,
-                    block_size=BLOCK_BYTES,
-                    skip_rows=n_above,
-                    column_names=names,
-                    encoding=file.encoding,
-                ),
-                pyarrow.csv.ParseOptions(
-                    quote_char="'",
-                    escape_char="\\",
-                    invalid_row_handler=lambda row: "skip" if row.text[:1] == "%" else "error",
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict(zip(names, map(_type, kinds), strict=True)),
-                    null_values=["?"],
-                    strings_can_be_null=True,
-                ),
-            )
+        table = file.read_csv(
+            n_above,
+            names,
+            pyarrow.csv.ParseOptions(
+                quote_char="'",
+                escape_char="\\",
+                invalid_row_handler=lambda row: "skip" if row.text[:1] == "%" else "error",
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict(zip(names, map(_type, kinds), strict=True)),
+                null_values=["?"],
+                strings_can_be_null=True,
+            ),
+        )
     except pa.ArrowInvalid:
         return None
     for column, kind in zip(table.columns, kinds, strict=True):

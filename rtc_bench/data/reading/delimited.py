@@ -13,13 +13,12 @@ import pyarrow.csv
 from rtc_bench.data.reading.grid import Grid, unique_names
 from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, n_filled, rows_naming
 from rtc_bench.data.reading.text import PADDING
-from rtc_bench.data.reading.text_file import TextFile, not_a_table, open_bytes
+from rtc_bench.data.reading.text_file import TextFile, not_a_table
 from rtc_bench.errors import InputError
 
 _SEPARATORS = "\t;,| "
 _BATCH_CELLS = 200_000
 _MAX_REMARKS = 100
-BLOCK_BYTES = 2**23
 
 
 def read_delimited(file: TextFile, lines: Sequence[str], target: str | None) -> Grid:
@@ -120,26 +119,19 @@ def _read_regular(
         return "skip"
 
     try:
-        with open_bytes(file.path) as stream:
-            table = pyarrow.csv.read_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    use_threads=False,
-                    block_size=BLOCK_BYTES,
-                    skip_rows=n_above,
-                    column_names=names,
-                    encoding=file.encoding,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                    check_utf8=False,
-                ),
-            )
+        table = file.read_csv(
+            n_above,
+            names,
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
     except pa.ArrowInvalid:
         return None
     if table.num_rows + len(remarks) != n_lines:

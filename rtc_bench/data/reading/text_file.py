@@ -14,10 +14,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
+import pyarrow as pa
+from pyarrow import csv
+
 from rtc_bench.data.reading import limits
 from rtc_bench.errors import InputError
 
 _CHUNK = 2**20
+_BLOCK_BYTES = 2**23
 # UTF-32's mark begins with UTF-16's, so it comes first.
 _BYTE_ORDER_MARKS = {
     (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
@@ -48,6 +52,19 @@ class TextFile:
                 limits.check_size(n_lines, n_columns)
                 limits.check_text_size(size)
         return n_lines + (last != "\n")
+
+    def read_csv(
+        self, n_above: int, names: list[str], parse: csv.ParseOptions, convert: csv.ConvertOptions
+    ) -> pa.Table:
+        read = csv.ReadOptions(
+            use_threads=False,
+            block_size=_BLOCK_BYTES,
+            skip_rows=n_above,
+            column_names=names,
+            encoding=self.encoding,
+        )
+        with open_bytes(self.path) as stream:
+            return csv.read_csv(stream, read, parse, convert)
 
 
 @contextmanager
