@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 from rtc_bench.theory.problem import Problem
 
@@ -25,7 +26,11 @@ def fitted_moments(
     for log10_lambda in log10_lambdas:
         model.set_params(C=1 / (n_rows * 10.0**log10_lambda))
         try:
-            with warnings.catch_warnings(action="error", category=ConvergenceWarning):
+            with (
+                warnings.catch_warnings(action="error", category=ConvergenceWarning),
+                # NumPy's and SciPy's threads get in each other's way: two are 5× slower than one.
+                threadpool_limits(1),
+            ):
                 (weights,) = model.fit(rows, labels).coef_
         except ConvergenceWarning:
             yield None
