@@ -32,7 +32,13 @@ def _experiments(here: Path, there: Path) -> int:
     )
     for name in sorted(ours.keys() ^ theirs.keys()):
         say(f"{name} is only in {here if name in ours else there}.")
-    shared = sorted(ours.keys() & theirs.keys())
+    found = {
+        name: distances(ours[name].scores, theirs[name].scores)
+        for name in sorted(ours.keys() & theirs.keys())
+    }
+    shared = [name for name, table in found.items() if len(table)]
+    for name in sorted(found.keys() - shared):
+        say(f"{name} has other runs in {here} than in {there}.")
     for name in shared:
         print(f"\n{name}: test logloss of the checkpoints that the criteria chose\n")
         abouts = [side[name].about[name] for side in (ours, theirs)]
@@ -47,7 +53,7 @@ def _experiments(here: Path, there: Path) -> int:
                     *(f"{gap:.2f}%" for gap in (row.median_gap, row.largest_gap)),
                     *(f"{median:+.2f}%" for median in (row.our_median, row.their_median)),
                 ]
-                for row in distances(ours[name].scores, theirs[name].scores).itertuples()
+                for row in found[name].itertuples()
             ],
             n_text=2,
         )

@@ -27,12 +27,16 @@ def export(
     from rtc_bench.files import copy_file
 
     stored, earlier = read_experiments(results), Results.join([])
-    if folder.is_file() or any(folder.glob("*")):
+    if folder.is_file() or any(folder.glob("[!.]*")):
         if not update:
             raise InputError(f"{folder} is not an empty folder. --update adds to an export.")
         if any(path.suffix != ".parquet" for path in folder.glob("[!.]*")):
             raise InputError(f"{folder} holds more than tables. `rtc-bench merge` joins runs.")
         earlier = read_experiments(folder)
+    for name, about in stored.about.items():
+        n_exported = earlier.about[name]["done"] if name in earlier.about else 0
+        if about["done"] < min(about["planned"], n_exported):
+            raise InputError(f"{name} is unfinished in {results}, and {folder} has more of it.")
     say_what_is_missing(stored)
     if stored.about:
         write_results(folder, Results.join([earlier, stored]))

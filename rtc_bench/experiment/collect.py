@@ -35,17 +35,21 @@ def current_results(store: Store, names: Collection[str] = ()) -> Results:
     """
     manifests = store.manifests()
     try:
-        earlier = read_results(store.folder)
+        earlier, unreadable = read_results(store.folder)
     except DamagedTableError as error:
         if not manifests:
             raise
-        if error.path.exists():
-            store.damaged.add(error.path)
-        earlier = Results.join([])
+        earlier, unreadable = Results.join([]), [error]
+    damaged = [error for error in unreadable if error.path.exists()]
+    if damaged and not manifests:
+        raise damaged[0]
+    store.damaged.update(error.path for error in damaged)
 
     def is_stale(manifest: Manifest) -> bool:
         about = earlier.about.get(manifest.name)
-        if manifest.name in names or about is None or about["plan"] != manifest.digest():
+        if unreadable or manifest.name in names:
+            return True
+        if about is None or about["plan"] != manifest.digest():
             return True
         if about["done"] == about["planned"]:
             return False
@@ -62,7 +66,7 @@ def check_replaceable(store: Store, name: str) -> None:
     if not (store.folder / SCORES).exists() or store.manifest(name):
         return
     with suppress(DamagedTableError):
-        scores = read_results(store.folder).scores
+        scores = read_results(store.folder)[0].scores
         if len(scores) and set(scores.loc[scores["experiment"] == name, "run"]) - store.run_keys():
             raise InputError(
                 f"{store.folder} has the tables of {name} but not its runs, so they would be lost. "

@@ -15,14 +15,15 @@ def merge(source: Store, target: Store, say: Callable[[str], None]) -> int:
     manifests = source.manifests()
     if not manifests:
         raise InputError(f"{source.folder} has no experiments/ folder with plans to merge.")
-    n_copied = sum(_copy_run(source, target, key) for key in source.run_keys())
+    n_copied = sum(_copy_run(source, target, key, say) for key in source.run_keys())
     for key in source.failures().keys() - target.run_keys():
         copy_file(source.failure_path(key), target.failure_path(key))
     names = []
     for manifest in manifests:
         merged = _joined(manifest, target)
         if merged.name != manifest.name:
-            say(f"{manifest.name} in {source.folder} has other settings: it is now {merged.name}.")
+            where = f"{manifest.name} in {source.folder}"
+            say(f"{where} has other settings or data: it is now {merged.name}.")
         check_replaceable(target, merged.name)
         target.save_manifest(merged)
         names.append(merged.name)
@@ -30,13 +31,17 @@ def merge(source: Store, target: Store, say: Callable[[str], None]) -> int:
     return n_copied
 
 
-def _copy_run(source: Store, target: Store, key: str) -> bool:
+def _copy_run(source: Store, target: Store, key: str, say: Callable[[str], None]) -> bool:
     records = source.records(key)
     if not records or target.has_run(key, records):
         return False
+    theirs, ours = source.run(key) or {}, target.run(key) or {}
+    # Other hardware gives another trajectory, and choices from two would not be paired.
+    if ours and ours["choices"]["logloss"]["val"] != theirs["choices"]["logloss"]["val"]:
+        say(f"Run {key} trained differently in {source.folder}: the one already here is kept.")
+        return False
     for path in (source.folder / "logits" / key).glob("*.npz"):
         copy_file(path, target.folder / path.relative_to(source.folder))
-    theirs, ours = source.run(key) or {}, target.run(key) or {}
     # Either side may have replayed criteria that the other has not.
     for part in ("choices", "curve", "studies"):
         theirs[part] = {**ours.get(part, {}), **theirs.get(part, {})}
@@ -67,7 +72,8 @@ def _joined(manifest: Manifest, target: Store) -> Manifest:
 def _agree(one: Manifest, other: Manifest) -> bool:
     keys = {run[1:]: run.key for run in one.runs}
     same_runs = all(keys.get(run[1:], run.key) == run.key for run in other.runs)
-    return same_runs and one.protocol == other.protocol
+    same_data = all(one.data.get(name, digest) == digest for name, digest in other.data.items())
+    return same_runs and same_data and one.protocol == other.protocol
 
 
 def _union(first: Iterable[str], second: Iterable[str]) -> list[str]:

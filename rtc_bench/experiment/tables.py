@@ -9,7 +9,7 @@ import pandas as pd
 
 from rtc_bench.errors import unknown
 from rtc_bench.experiment.manifest import STUDIES
-from rtc_bench.experiment.parquet import read_table, write_table
+from rtc_bench.experiment.parquet import DamagedTableError, read_table, write_table
 
 SCORES, CURVES = "scores.parquet", "curves.parquet"
 
@@ -52,16 +52,21 @@ class Results:
         )
 
 
-def read_results(folder: Path) -> Results:
-    remedy = "The `rtc-bench run` command that made it will rebuild it from the stored runs."
+def read_results(folder: Path) -> tuple[Results, list[DamagedTableError]]:
+    """Raises if the scores are unreadable. Any other such table reads as empty, and is listed."""
+    remedy = "If its runs are stored there, the `rtc-bench run` command that made it rebuilds it."
     scores, about = read_table(folder / SCORES, "experiments", remedy)
+    unreadable = []
 
     def rows(file: str) -> pd.DataFrame:
-        return read_table(folder / file, "experiments", remedy)[0]
+        try:
+            return read_table(folder / file, "experiments", remedy)[0]
+        except DamagedTableError as error:
+            unreadable.append(error)
+            return pd.DataFrame()
 
-    recorded = {study for one in about.values() for study in one["studies"]}
-    studies = {s: rows(f"{s}.parquet") if s in recorded else pd.DataFrame() for s in STUDIES}
-    return Results(scores, rows(CURVES), about, studies)
+    studies = {study: rows(f"{study}.parquet") for study in STUDIES}
+    return Results(scores, rows(CURVES), about, studies), unreadable
 
 
 def write_results(folder: Path, results: Results) -> None:

@@ -47,7 +47,8 @@ def write_figures(results: Results, folder: Path, curves: CurveChoice) -> Iterat
 
 def experiment_figures(results: Results, curves: CurveChoice) -> Named:
     yield from (_vision if is_by_seed(results.scores) else _tabular)(results)
-    yield from _curves(results, curves)
+    if len(results.curves):
+        yield from _curves(results, curves)
 
 
 def _tabular(results: Results) -> Named:

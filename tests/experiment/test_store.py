@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 from sweeps import RESULTS, SMALL, TREES, assert_same_tables, run_files, tables
 
+from rtc_bench.data.catalog import BUNDLED_FOLDER
 from rtc_bench.experiment import parquet, store
+from rtc_bench.models.xgboost import XGBoost
 
 DAMAGE = {
     "cut": lambda content: content[: len(content) // 2],
@@ -18,7 +20,8 @@ DAMAGE = {
 
 @pytest.mark.parametrize("damage", DAMAGE)
 @pytest.mark.parametrize(
-    "pattern", ["runs/*/*", "experiments/*", "store.json", "scores.parquet", "curves.parquet"]
+    "pattern",
+    ["runs/*/*", "experiments/*", "store.json", "scores.parquet", "curves.parquet", "averaging.*"],
 )
 def test_a_damaged_file_is_named_and_made_again(cli, pattern, damage):
     cli(*TREES)
@@ -70,11 +73,14 @@ def test_newer_tables_are_refused_without_their_store(cli, monkeypatch):
     assert "Upgrade rtc-bench" in cli("plot").stderr
 
 
-def test_tables_without_their_runs_survive_another_experiment(cli):
+@pytest.mark.parametrize("lost", ["nothing", "curves", "averaging"])
+def test_tables_without_their_runs_survive_another_experiment(cli, lost):
     cli(*TREES, "--experiment", "old", "--results", "full")
     RESULTS.mkdir(parents=True)
     for path in Path("full").glob("*.parquet"):
-        shutil.copy(path, RESULTS)
+        if path.stem != lost:
+            shutil.copy(path, RESULTS)
+    assert cli("plot").exit_code == 0
     cli(*TREES, "--experiment", "young", "--steps", 2)
     pd.testing.assert_frame_equal(tables()[0].query("experiment == 'old'"), tables("full")[0])
 
@@ -100,6 +106,26 @@ def test_merging_keeps_different_protocols_apart_and_carries_failures(cli):
     assert "it is now tabular-quick-credit-g-2" in cli("merge", "other").stderr
     status = json.loads(cli("status", "--json").stdout)
     assert (status["done"], status["failed"], len(status["experiments"])) == (2, 2, 2)
+
+
+def test_merging_keeps_apart_different_data_of_one_name(cli):
+    table = pd.read_parquet(BUNDLED_FOLDER / "cmc.parquet")
+    for seed, model in enumerate(["xgboost", "mlp"]):
+        table.sample(200, random_state=seed).to_csv("s.csv", index=False)
+        command = ["run", "--suite", "tabular", "--data", "s.csv", "--target", "target"]
+        cli(*command, "--model", model, "--steps", 2, "--splits", 1, "--results", model)
+    assert "it is now tabular-standard-s-2" in cli("merge", "xgboost", "mlp").stderr
+
+
+def test_merging_does_not_splice_two_trainings_of_one_run(cli, monkeypatch):
+    cli(*TREES)
+    shutil.copytree(RESULTS, "before")
+    logits = XGBoost.logits
+    monkeypatch.setattr(XGBoost, "logits", lambda model, part: 2 * logits(model, part))
+    cli(*TREES, "--keep-logits", "--results", "other")
+    assert "trained differently" in cli("merge", "other").stderr
+    assert_same_tables(RESULTS, "before")
+    assert not (RESULTS / "logits").exists()
 
 
 def test_a_dry_run_lists_the_work_and_writes_nothing(cli):

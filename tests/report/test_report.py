@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, TREES, assert_same_tables, tables
+from sweeps import RESULTS, SMALL, TREES, assert_same_tables, tables
 
 from rtc_bench.analysis.claims import CLAIMS
 
@@ -73,6 +73,9 @@ def test_an_update_replaces_experiments_of_the_same_name_and_keeps_the_others(cl
         assert cli("export", "copy", "--update", "--results", results).exit_code == 0
     n_steps = tables("copy")[0].groupby("experiment")["n_steps"].max()
     assert n_steps.to_dict() == {"kept": 6, "replaced": 2}
+    cli(*TREES, "--experiment", "kept", "--time-limit", 0, "--results", "unfinished")
+    result = cli("export", "copy", "--update", "--results", "unfinished")
+    assert (result.exit_code, "has more of it" in result.stderr) == (2, True)
     result = cli("export", "first", "--update")
     assert (result.exit_code, "more than tables" in result.stderr) == (2, True)
 
@@ -88,6 +91,7 @@ def test_compare_finds_no_gap_between_equals_and_measures_one_between_others(cli
     assert "differ in their protocol" in printed
     assert f"{gaps.median():.2f}% {gaps.max():.2f}%" in printed
     cli(*TREES, "--experiment", "other", "--results", "apart")
+    cli(*SMALL, "--model", "mlp", "--results", "apart")
     result = cli("compare", "apart")
     assert (result.exit_code, "no results in common" in result.stderr) == (2, True)
 
