@@ -21,19 +21,20 @@ test: install
 	$(BIN)/mypy
 	$(BIN)/pytest
 
+# Status 1 means that some runs or downloads failed, which should not hold up the other parts.
 reproduce: install
-	$(RTC) run --suite tabular --preset $(PRESET) $(RESULTS)
-	$(RTC) run --suite vision --preset $(PRESET) $(RESULTS)
-	$(RTC) calibrators --preset $(PRESET) $(RESULTS)
-	$(RTC) theory --preset $(PRESET) $(RESULTS)
-ifneq ($(PRESET),quick)
-	$(RTC) theory --preset $(PRESET) --smoothing $(RESULTS)
-endif
-	$(RTC) plot $(RESULTS) --figures figures/$(FOLDER)
-	$(RTC) report $(RESULTS) --figures figures/$(FOLDER)
-ifeq ($(PRESET),standard)
-	$(RTC) compare results/published $(RESULTS)
-endif
+	@failed=0; \
+	part() { echo "rtc-bench $$* $(RESULTS)"; \
+		$(RTC) "$$@" $(RESULTS) || { failed=$$?; test $$failed -eq 1 || exit $$failed; }; }; \
+	part run --suite tabular --preset $(PRESET); \
+	part run --suite vision --preset $(PRESET); \
+	part calibrators --preset $(PRESET); \
+	part theory --preset $(PRESET); \
+	test $(PRESET) = quick || part theory --preset $(PRESET) --smoothing; \
+	part plot --figures figures/$(FOLDER); \
+	part report --figures figures/$(FOLDER); \
+	test $(PRESET) != standard || part compare results/published; \
+	exit $$failed
 
 publish: install
 	$(RTC) export results/published --update --results results/standard
