@@ -71,7 +71,7 @@ class Model(ABC):
     def load_state(self, state: bytes) -> None: ...
 
     def weights(self) -> np.ndarray | None:
-        """A new flat array of all that decides the logits, or None if it is not to be averaged."""
+        """A new flat array of all that decides the logits, or None if it has no such array."""
         return None
 
     def set_weights(self, weights: np.ndarray) -> None:

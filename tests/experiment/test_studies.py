@@ -21,7 +21,7 @@ class Linear:
     ties = "first"
 
     def __init__(self):
-        rng = np.random.default_rng(0)
+        self.current, rng = np.zeros(3), np.random.default_rng(0)
         self.parts = {
             part: (np.eye(3)[labels], *rng.standard_normal((2, len(labels), 3)))
             for part, labels in (("val", SPLIT.val_labels), ("test", SPLIT.test_labels))
@@ -116,6 +116,12 @@ def test_averages_equal_those_of_the_whole_trajectory(n_steps, best):
             row = found.loc[averaged, name]
             assert row["steps"] == sorted(steps + 1)
             assert row["logloss"] == pytest.approx(calibrated_loss(*logits), rel=1e-5)
+
+
+@pytest.mark.parametrize(("limit", "kinds"), [(3, {"logits", "weights"}), (2, {"logits"})])
+def test_too_many_weights_are_not_averaged(monkeypatch, limit, kinds):
+    monkeypatch.setattr("rtc_bench.experiment.studies.averaging._MAX_WEIGHTS", limit)
+    assert set(record(np.ones((6, 3)))[1]["averaged"]) == kinds
 
 
 def test_test_labels_choose_nothing_in_a_study():

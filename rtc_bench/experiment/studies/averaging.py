@@ -16,6 +16,8 @@ from rtc_bench.experiment.studies.base import RIVALS, Observation
 from rtc_bench.models.base import Model
 
 N_AVERAGED = 5
+# Every snapshot holds the weights, and all of them are saved with each checkpoint.
+_MAX_WEIGHTS = 5_000_000
 # A control: the steps around TS-refinement's best, whatever their own scores.
 NEIGHBOURS = "neighbours"
 
@@ -25,6 +27,8 @@ class Averaging:
 
     def __init__(self, model: Model, split: Split[Any], smoothing: bool) -> None:
         self._model, self._split = model, split
+        weights = model.weights()
+        self._averages_weights = weights is not None and len(weights) <= _MAX_WEIGHTS
         self._n_fitted = len(split.val_labels) if smoothing else None
         self._values: dict[str, list[float]] = {name: [] for name in RIVALS}
         self._snapshots: dict[int, dict[str, np.ndarray]] = {}
@@ -33,7 +37,7 @@ class Averaging:
         for name, values in self._values.items():
             values.append(seen.values[name])
         self._snapshots[seen.step] = {"val": seen.val.logits, "test": seen.test.logits}
-        if (weights := self._model.weights()) is not None:
+        if self._averages_weights and (weights := self._model.weights()) is not None:
             self._snapshots[seen.step]["weights"] = weights
         latest = range(max(1, seen.step - N_AVERAGED + 1), seen.step + 1)
         needed = set(latest).union(*self._chosen().values())

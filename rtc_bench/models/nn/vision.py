@@ -23,8 +23,6 @@ from rtc_bench.models.nn.saving import from_bytes, to_bytes
 
 BATCH_SIZE = 128
 _CPU_CHUNK, _GPU_CHUNK = 128, 1000
-# Averaging holds 20 copies of the weights, and saves them with every checkpoint.
-_MAX_AVERAGED_WEIGHTS = 5_000_000
 
 
 class Classifier(nn.Module):
@@ -142,11 +140,8 @@ class ImageNetwork(Model):
             momentum.copy_(value)
         self._n_epochs_done = saved["n"]
 
-    def weights(self) -> np.ndarray | None:
-        tensors = self._averaged_tensors()
-        if sum(tensor.numel() for tensor in tensors) > _MAX_AVERAGED_WEIGHTS:
-            return None
-        return torch.cat([tensor.reshape(-1) for tensor in tensors]).cpu().numpy()
+    def weights(self) -> np.ndarray:
+        return torch.cat([tensor.reshape(-1) for tensor in self._averaged_tensors()]).cpu().numpy()
 
     def set_weights(self, weights: np.ndarray) -> None:
         tensors = self._averaged_tensors()
