@@ -8,6 +8,10 @@ from rtc_bench.analysis.comparison import Procedure, as_scores
 EXPLORED_TABLES = (
     *("adult", "bank-marketing", "connect-4", "credit-default", "electricity", "letter", "magic"),
     *("nursery", "pendigits", "satimage", "shuttle", "spambase", "splice"),
+    # The catalog's names for their copies on OpenML. `dna` is `splice`, recoded.
+    *("adult-1590", "bank-marketing-1461", "bank-marketing-46910", "credit_card_clients_default"),
+    *("dna", "letter-6", "MagicTelescope", "pendigits-32", "satimage-182", "shuttle-40685"),
+    *("spambase-44", "splice-46", "splice-46958"),
 )
 
 

@@ -50,9 +50,9 @@ class Claim:
 
 RULE = (
     f"A model supports or contradicts a claim if its paired test has p < {LEVEL} after Holm's "
-    f"correction over the models, which takes at least {MIN_UNITS} datasets or seeds. An "
-    "experiment supports a claim if more than half of its models do and none contradicts it, "
-    "contradicts it if the reverse holds, and otherwise leaves it undecided."
+    f"correction over the models. That takes at least {MIN_UNITS} seeds, or 6 datasets for one "
+    "model and 7 for three. An experiment supports a claim if more than half of its models do and "
+    "none contradicts it, contradicts it if the reverse holds, and otherwise leaves it undecided."
 )
 
 

@@ -27,18 +27,28 @@ def effects(
     *,
     one_sided: bool = False,
 ) -> pd.DataFrame:
-    """A row of `effect` for each case and procedure, with `p` corrected over all the rows."""
-    by_seed = is_by_seed(scores)
-    rows = [
-        {**case, **procedure._asdict(), **effect(units, by_seed, one_sided)}
-        for setting, part in scores.groupby("setting")
-        for case, table in cases(
-            compare_by_model(part, procedures, baseline).table.assign(setting=setting), by_seed
-        )
-        for procedure in procedures
-        if len(units := table.merge(pd.DataFrame([procedure])))
-    ]
+    """A row of `effect` for each case and procedure, with `p` corrected within each setting.
+
+    Each procedure is compared by itself, so one that few runs have does not shrink the others.
+    """
+    by_seed, rows = is_by_seed(scores), []
+    for setting, part in scores.groupby("setting"):
+        for procedure in procedures:
+            if (part["criterion"] == procedure.criterion).any():
+                table = compare_by_model(part, [procedure], baseline).table.assign(setting=setting)
+                rows += [
+                    {**case, **procedure._asdict(), **effect(units, by_seed, one_sided)}
+                    for case, units in cases(table, by_seed)
+                ]
     return corrected(rows)
+
+
+def can_be_significant(scores: pd.DataFrame) -> bool:
+    """Whether there are enough units for a clean sweep of wins to pass the corrected test."""
+    if is_by_seed(scores):
+        return bool(scores["split"].nunique() >= MIN_UNITS)
+    smallest_p = 2 * 0.5 ** scores["dataset"].nunique()
+    return bool(scores["model"].nunique() * smallest_p < LEVEL)
 
 
 def cases(table: pd.DataFrame, by_seed: bool) -> Iterator[tuple[dict[str, str], pd.DataFrame]]:
@@ -110,7 +120,9 @@ def paired_test(differences: np.ndarray, by_seed: bool, one_sided: bool) -> tupl
 
 def corrected(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     table = pd.DataFrame(rows)
-    return table.assign(p=holm(table["p"].to_numpy())) if len(table) else table
+    if table.empty:
+        return table
+    return table.assign(p=table.groupby("setting")["p"].transform(lambda p: holm(p.to_numpy())))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

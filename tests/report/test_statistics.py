@@ -6,10 +6,12 @@ import pytest
 from scipy import stats
 
 from rtc_bench import Stopper
-from rtc_bench.analysis import sizes, stopping
+from rtc_bench.analysis import averages, sizes, stopping
 from rtc_bench.analysis.claims import CLAIMS, Evidence, marked, overall
 from rtc_bench.analysis.comparison import BASELINE, Procedure
 from rtc_bench.analysis.effects import effects, holm, interval
+from rtc_bench.data import catalog
+from rtc_bench.report.html.verdict import answers
 
 REFINED = Procedure("ts-refinement")
 FIXED = {"experiment": "e", "suite": "tabular", "setting": "default", "calibration": "ts"}
@@ -171,3 +173,30 @@ def test_whether_the_minima_differ(refinement, n_datasets, expected):
 )
 def test_an_experiment_needs_most_models_and_no_dissent(directions, expected):
     assert overall(marked(pd.DataFrame({"p": 0.01, "direction": directions}))["mark"]) == expected
+
+
+def test_a_criterion_that_few_runs_have_does_not_shrink_the_others():
+    scores = scores_of(np.linspace(0.8, 0.99, 8))
+    scores = pd.concat([scores, scores.head(1).assign(criterion="mine", logloss=0.6)])
+    found = effects(scores, [REFINED, Procedure("mine")])
+    assert found[["wins", "losses"]].to_numpy().tolist() == [[8, 0], [0, 1]]
+
+
+@pytest.mark.parametrize("n_datasets", [1, 6, 7])
+def test_a_clear_gain_is_the_verdict_on_any_number_of_datasets(n_datasets):
+    models, settings = ["realmlp", "mlp", "xgboost"], ["default", "tuned"]
+    scores = pd.concat(
+        scores_of(np.linspace(0.8, 0.85, n_datasets) + split / 1000, split=split, **case)
+        for split in range(5)
+        for case in ({"model": m, "setting": s} for m, s in product(models, settings))
+    )
+    found = list(answers(scores))
+    assert len(found) == 2
+    assert all("is better for RealMLP" in answer and ";" not in answer for answer in found)
+
+
+def test_no_copy_of_an_explored_table_confirms_averaging():
+    entries = catalog.entries()
+    named = pd.DataFrame({"dataset": [entry.name for entry in entries]})
+    stems = averages.unexplored(named)["dataset"].str.replace(r"-\d+$", "", regex=True)
+    assert set(stems).isdisjoint(averages.EXPLORED_TABLES)

@@ -1,11 +1,10 @@
 """Which tables the report has for an experiment."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
-from rtc_bench.analysis import averages, noise, sizes, stopping
+from rtc_bench.analysis import averages, sizes, stopping
 from rtc_bench.analysis.comparison import (
     BASELINE,
     REFINE_THEN_CALIBRATE,
@@ -14,7 +13,7 @@ from rtc_bench.analysis.comparison import (
     compare_by_model,
     is_by_seed,
 )
-from rtc_bench.analysis.effects import MIN_UNITS, effects
+from rtc_bench.analysis.effects import effects
 from rtc_bench.experiment.manifest import AVERAGING, VALIDATION_SIZE
 from rtc_bench.experiment.tables import Results, stack
 from rtc_bench.report import labels
@@ -22,28 +21,15 @@ from rtc_bench.report.html import tables as t
 from rtc_bench.report.html.tables import Table, by_model, tabulate
 from rtc_bench.report.studies import built_in_criteria
 
-_DATASET = t.text("Dataset", lambda row: row.dataset)
-_MODEL = t.text("Model", lambda row: labels.model_label(row.model))
 _LOSS = "{:.4g}".format
-
-
-def verdict_tables(scores: pd.DataFrame) -> Iterator[Table]:
-    found = by_model(effects(scores, [REFINE_THEN_CALIBRATE]))
-    yield tabulate("TS-Ref.+TS against Logloss+TS", found, [t.CASE, t.SETTING, *t.EFFECT])
-    if is_by_seed(scores) or scores["dataset"].nunique() >= MIN_UNITS:
-        return
-    rows = noise.differences(scores).merge(pd.DataFrame([REFINE_THEN_CALIBRATE]))
-    change = t.Column("Change", lambda row: t.Cell(_change_text(row), row.change))
-    columns = [_DATASET, _MODEL, t.SETTING, change, t.text("Finding", lambda row: row.finding)]
-    note = "The intervals allow for overlapping splits, and for comparing every procedure."
-    yield tabulate("Too few datasets for a test, so each by its splits", rows, columns, note)
 
 
 def criteria_table(scores: pd.DataFrame) -> Table:
     criteria = labels.in_order(set(scores["criterion"]) - {BASELINE.criterion}, labels.CRITERIA)
     found = effects(scores, [UNCALIBRATED, *map(Procedure, criteria)])
     columns = [t.CASE, t.SETTING, t.PROCEDURE, *t.EFFECT]
-    return tabulate("Every criterion against Logloss+TS", by_model(found), columns)
+    note = "A criterion that was replayed on only some runs is judged on those alone."
+    return tabulate("Every criterion against Logloss+TS", by_model(found), columns, note)
 
 
 def dataset_table(scores: pd.DataFrame) -> Table:
@@ -54,7 +40,7 @@ def dataset_table(scores: pd.DataFrame) -> Table:
         ]
     )
     columns = [
-        *(_DATASET, _MODEL, t.SETTING),
+        *(t.DATASET, t.MODEL, t.SETTING),
         t.number("Seed", "split") if is_by_seed(scores) else t.number("Splits", "n_splits"),
         t.number("Rows", "n_rows"),
         t.number("Validation rows", "n_val"),
@@ -125,7 +111,3 @@ def _averaging_tables(scores: pd.DataFrame) -> Iterator[Table]:
     yield tabulate(
         f"Averages against their controls, on those {count}", by_model(controlled), columns
     )
-
-
-def _change_text(row: Any) -> str:
-    return t.with_interval(f"{t.signed(row.change)}%", row.low, row.high, t.signed)

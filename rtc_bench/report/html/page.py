@@ -1,38 +1,31 @@
 """Gathers the report's parts, and fills in its template."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import pandas as pd
 
 import rtc_bench
-from rtc_bench.analysis.claims import CLAIMS, RULE, Mark, marked
-from rtc_bench.analysis.comparison import REFINE_THEN_CALIBRATE
-from rtc_bench.analysis.effects import MIN_UNITS, effects
+from rtc_bench.analysis.claims import CLAIMS, RULE
+from rtc_bench.analysis.effects import MIN_UNITS
 from rtc_bench.calibrators.table import read_measurements
 from rtc_bench.experiment.tables import Results
 from rtc_bench.report import style
 from rtc_bench.report.calibrator_figures import calibrator_figures
 from rtc_bench.report.captions import source_note
 from rtc_bench.report.figures import CurveChoice, experiment_figures
-from rtc_bench.report.html import experiment_tables
+from rtc_bench.report.html import experiment_tables, verdict
 from rtc_bench.report.html.findings import findings
 from rtc_bench.report.html.pictures import Picture, embed
-from rtc_bench.report.html.tables import Table, by_model, case_label
+from rtc_bench.report.html.tables import Table
 from rtc_bench.report.studies import study_figures
 from rtc_bench.report.theory_figures import theory_figures
 from rtc_bench.theory.tables import HEATMAP, read_variants
 
 # `plot` draws the criteria by the other test metrics too.
 _LEFT_TO_PLOT = ("criteria-brier", "criteria-error", "criteria-auroc")
-_ANSWERS = {
-    Mark.SUPPORTED: "better for",
-    Mark.CONTRADICTED: "worse for",
-    Mark.UNDECIDED: "not shown to differ for",
-}
 
 
 @dataclass(frozen=True)
@@ -91,28 +84,13 @@ def _section(results: Results, anchor: str) -> Section:
         name,
         anchor,
         source_note(results, scores),
-        list(_answers(scores)),
-        list(experiment_tables.verdict_tables(scores)),
+        list(verdict.answers(scores)),
+        list(verdict.tables(scores)),
         embed((named for named in figures if not named[0].startswith(_LEFT_TO_PLOT)), anchor),
         [experiment_tables.dataset_table(scores), experiment_tables.criteria_table(scores)],
         embed(study_figures(results), f"{anchor}-study"),
         list(experiment_tables.study_tables(results)),
     )
-
-
-def _answers(scores: pd.DataFrame) -> Iterator[str]:
-    judged = by_model(marked(effects(scores, [REFINE_THEN_CALIBRATE])))
-    for setting, rows in judged.groupby("setting"):
-        parts = [
-            f"{answer} {_listed([case_label(row) for row in those.itertuples()])}"
-            for mark, answer in _ANSWERS.items()
-            if len(those := rows[rows["mark"] == mark])
-        ]
-        yield f"With {setting} hyperparameters, stopping on TS-refinement is {'; '.join(parts)}."
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _calibrator_figures(folder: Path) -> style.Named:

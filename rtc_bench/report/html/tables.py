@@ -85,6 +85,8 @@ def _ratio(row: Any) -> Cell:
 
 
 CASE = text("Model", case_label)
+DATASET = text("Dataset", lambda row: row.dataset)
+MODEL = text("Model", lambda row: labels.model_label(row.model))
 SETTING = text("Setting", lambda row: row.setting)
 PROCEDURE = text(
     "Procedure", lambda r: labels.procedure_label(Procedure(r.criterion, r.calibration))
