@@ -25,8 +25,12 @@ def write_table(path: Path, frame: pd.DataFrame, **notes: Any) -> None:
     metadata = json.dumps({"format_version": FORMAT_VERSION, **notes})
     table = pa.Table.from_pandas(frame, preserve_index=False)
     table = table.replace_schema_metadata({_METADATA_KEY: metadata})
+    # Measured values seldom repeat, but their leading bytes do.
+    floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
+    others = [name for name in table.column_names if name not in floats]
+    encodings = {"use_byte_stream_split": floats, "use_dictionary": others}
     with atomic_write(path) as file:
-        pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+        pq.write_table(table, file, compression="zstd", write_page_checksum=True, **encodings)
 
 
 def read_table(path: Path, note: str, remedy: str) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -26,10 +26,13 @@ from rtc_bench.report.style import Named
 from rtc_bench.report.training_curve import curve_table, draw_curves
 from rtc_bench.report.validation_size import draw_sizes, size_table
 
+# Below this validation loss a curve follows a few rows, and shows little but noise.
+_NEARLY_SEPARABLE = 0.01
+
 
 @dataclass(frozen=True)
 class CurveChoice:
-    """Whose training curves to draw. By default: the largest dataset, on its first split."""
+    """Whose training curves to draw. By default: the largest telling dataset's first split."""
 
     datasets: Sequence[str] = ()
     split: int | None = None
@@ -124,7 +127,10 @@ def _curves(results: Results, choice: CurveChoice) -> Named:
     runs = results.scores[results.scores["setting"] == "default"]
     if choice.split is not None:
         runs = runs[runs["split"] == choice.split]
-    runs = runs.sort_values(["n_rows", "dataset", "split"], ascending=[False, True, True])
+    least_loss = runs["val"].where(runs["criterion"] == "logloss").groupby(runs["dataset"]).min()
+    runs = runs.assign(separable=runs["dataset"].map(least_loss < _NEARLY_SEPARABLE))
+    order = {"separable": True, "n_rows": False, "dataset": True, "split": True}
+    runs = runs.sort_values(list(order), ascending=list(order.values()))
     runs = runs.drop_duplicates("dataset")
     runs = runs[runs["dataset"].isin(choice.datasets)] if choice.datasets else runs.head(1)
     for (dataset, split), shown in runs.groupby(["dataset", "split"]):
