@@ -32,7 +32,7 @@ _NEARLY_SEPARABLE = 0.01
 
 @dataclass(frozen=True)
 class CurveChoice:
-    """Whose training curves to draw. By default: the largest telling dataset's first split."""
+    """Whose training curves to draw. By default: the largest dataset's that is not separable."""
 
     datasets: Sequence[str] = ()
     split: int | None = None

@@ -1,0 +1,47 @@
+"""What spans the commands: the examples and links of the docs."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sweeps import RESULTS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_results_example_reads_a_stored_folder(capsys):
+    shutil.copytree(ROOT / "tests/stores/format-1", RESULTS)
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/results.md").read_text("utf-8"), re.S)[1])
+    assert re.search(r"tuned +xgboost +-?\d", capsys.readouterr().out)
+
+
+def test_a_run_on_your_table_ends_with_a_plain_answer(cli):
+    table = pd.read_parquet(ROOT / "rtc_bench/data/bundled/cmc.parquet").head(900)
+    table.rename(columns={"target": "churned"}).to_csv("customers.csv", index=False)
+    (line,) = re.findall(r"^rtc-bench (.*customers.csv.*)", PAGES[0].read_text("utf-8"), re.M)
+    result = cli(*line.split(), "--model", "xgboost", "--steps", 20)
+    assert "tabular-standard-customers" in result.stdout
+    assert re.search(r"customers, default XGBoost, 5 splits:\n  Best: ", result.stdout)
+
+
+def test_the_published_results_open_and_are_what_the_readme_says(cli):
+    published = ROOT / "results/published"
+    scores = pd.read_parquet(published / "scores.parquet")
+    scores = scores.query("experiment == 'tabular-standard' and model == 'mlp'")
+    loss = scores.query("calibration == 'ts'").pivot_table("logloss", "dataset", "criterion")
+    gain = 100 * (1 - loss["ts-refinement"] / loss["logloss"])
+    readme = " ".join(PAGES[0].read_text("utf-8").split())
+    assert f"a median {gain.median():.1f} %" in readme
+    assert f"on {(gain > 0).sum()} of the tables" in readme
+    assert cli("export", "copy", "--results", published).exit_code == 0
+    files = [*published.iterdir(), *(ROOT / "figures/published").rglob("*.*")]
+    assert sum(path.stat().st_size for path in files) <= 15e6
