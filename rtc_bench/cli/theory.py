@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rtc_bench.theory.minima import Minima
 
 _ONE_PROBLEM = "One problem, printed and not stored"
-_ROWS_PER_CELL = 100
+_ROWS_PER_CELL = 100  # For the time left: a seed of this many rows costs about one cell.
 _MAX_NAMED = 5
 
 

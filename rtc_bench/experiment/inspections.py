@@ -24,8 +24,9 @@ def inspect(source: Source, max_rows: int | None, *, remember: bool) -> Data:
     state = repr((source, max_rows, _stamps(files), _readers()))
     path = cache_folder() / "inspections" / f"{hashlib.sha256(state.encode()).hexdigest()[:24]}"
     with suppress(OSError, ValueError, TypeError):
-        (fingerprint, shape, notes), checksum = found = json.loads(path.read_bytes())
-        if checksum == _checksum(found[0]):
+        facts, checksum = json.loads(path.read_bytes())
+        if checksum == _checksum(facts):
+            fingerprint, shape, notes = facts
             return Data(source, max_rows, fingerprint, Shape(*shape), tuple(notes))
     data = Data.inspect(source, max_rows)
     if remember:

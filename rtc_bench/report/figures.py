@@ -32,7 +32,7 @@ _NEARLY_SEPARABLE = 0.01
 
 @dataclass(frozen=True)
 class CurveChoice:
-    """Whose training curves to draw. By default: the largest dataset's that is not separable."""
+    """Whose curves to draw. By default: the largest dataset that is not nearly separable."""
 
     datasets: Sequence[str] = ()
     split: int | None = None
