@@ -5,6 +5,9 @@ RTC := $(BIN)/rtc-bench
 # A folder holds the theory of one preset, so each larger preset has its own.
 FOLDER := $(if $(filter quick,$(PRESET)),latest,$(PRESET))
 RESULTS := --results results/$(FOLDER)
+# The standard preset has no tuned models; this is as many as two cores train in about an hour.
+TUNED_TABLES := adult credit-default kr-vs-k letter magic nursery pendigits shuttle
+TUNED := --experiment tabular-tuned $(TUNED_TABLES:%=--dataset %) --max-rows 10000 --splits 1 --configs 8
 
 .PHONY: install test reproduce publish bench
 
@@ -27,6 +30,7 @@ reproduce: install
 	part() { echo "rtc-bench $$* $(RESULTS)"; \
 		$(RTC) "$$@" $(RESULTS) || { failed=$$?; test $$failed -eq 1 || exit $$failed; }; }; \
 	part run --suite tabular --preset $(PRESET); \
+	test $(PRESET) != standard || part run --suite tabular --preset standard $(TUNED); \
 	part run --suite vision --preset $(PRESET); \
 	part calibrators --preset $(PRESET); \
 	part theory --preset $(PRESET); \

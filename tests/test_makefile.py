@@ -15,3 +15,13 @@ def test_failed_runs_fail_it_at_the_end_and_bad_input_at_once(status, reached):
     make = ["make", "-f", MAKEFILE, "-o", "install", "reproduce", "RTC=sh command", "PRESET=quick"]
     assert bool(subprocess.run(make, capture_output=True).returncode) == bool(status)
     assert Path("log").read_text().split() == reached
+
+
+def test_the_standard_preset_adds_the_tuned_study_and_ends_by_comparing():
+    Path("command").write_text('echo "$@" >> log')
+    make = ["make", "-f", MAKEFILE, "-o", "install", "reproduce", "RTC=sh command"]
+    subprocess.run([*make, "PRESET=standard"], capture_output=True, check=True)
+    commands = Path("log").read_text().splitlines()
+    (tuned,) = [command for command in commands if "--experiment tabular-tuned" in command]
+    assert tuned.count("--dataset") == 8
+    assert commands[-1] == "compare results/published --results results/standard"
