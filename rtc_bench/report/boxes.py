@@ -22,7 +22,7 @@ FOUR_PROCEDURES = (UNCALIBRATED, BASELINE, REFINE_THEN_CALIBRATE, Procedure("err
 CLIP = 100.0
 _CHARACTERS_ACROSS = 80
 # The axis goes on for this factor past the lowest possible dot.
-_LEGEND_ROOM = 2.5
+_LEGEND_ROOM = 6
 BOX_LEGEND = "Boxes: quartiles and median; whiskers: 10th and 90th percentiles."
 
 

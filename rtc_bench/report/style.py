@@ -1,5 +1,6 @@
 """What all figures share: fonts, colours, the axis of relative changes, captions and saving."""
 
+import io
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from matplotlib.ticker import (
     NullFormatter,
     NullLocator,
 )
+from PIL import Image
 
 from rtc_bench.files import atomic_write
 
@@ -111,9 +113,18 @@ def annotate(figure: Figure, title: str, caption: str) -> Figure:
 
 def save(figure: Figure, folder: Path, name: str) -> list[Path]:
     """Write PNG and PDF. The PDF carries no date, so equal results give equal files."""
-    paths = []
-    for kind, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
-        paths.append(folder / f"{name}.{kind}")
-        with atomic_write(paths[-1]) as file:
-            figure.savefig(file, format=kind, metadata=metadata)
-    return paths
+    png, pdf = folder / f"{name}.png", folder / f"{name}.pdf"
+    with atomic_write(png) as file:
+        picture = in_256_colours(figure)
+        picture.save(file, "png", optimize=True, dpi=picture.info["dpi"])
+    with atomic_write(pdf) as file:
+        figure.savefig(file, format="pdf", metadata={"CreationDate": None})
+    return [png, pdf]
+
+
+def in_256_colours(figure: Figure, dpi: int | None = None) -> Image.Image:
+    """A third of the size. Maximum coverage keeps rare colours, such as a single dot's, true."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=dpi, pil_kwargs={"compress_level": 0})
+    picture = Image.open(buffer).convert("RGB")
+    return picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)

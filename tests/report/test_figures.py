@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from PIL import Image
 from scipy import stats
 from sweeps import RESULTS, TREES
 
 from rtc_bench.analysis.comparison import BASELINE, Procedure, compare, verdict
-from rtc_bench.report import boxes, style, vision_tables
+from rtc_bench.report import boxes, labels, style, vision_tables
 from rtc_bench.report.captions import comparison_note
 from rtc_bench.report.training_curve import curve_table
 from rtc_bench.report.validation_size import size_table
@@ -117,6 +119,32 @@ def test_figures_are_written_as_png_and_pdf(cli):
         (".png", b"\x89PNG"),
         (".pdf", b"%PDF"),
     }
+
+
+def test_a_png_keeps_the_colour_of_one_dot_beside_a_gradient():
+    figure = Figure(figsize=(3, 2))
+    axes = figure.subplots()
+    axes.imshow(np.linspace(0, 1, 900).reshape(30, 30), cmap="viridis")
+    axes.scatter([15], [15], 2, color=style.RED)
+    figure.savefig("true.png")
+    png, _ = style.save(figure, Path(), "saved")
+    true, saved = (np.asarray(Image.open(p).convert("RGB"), int) for p in ("true.png", png))
+    assert np.abs(saved - true).max() <= 12
+    assert png.stat().st_size < Path("true.png").stat().st_size
+
+
+def test_the_legend_clears_a_dot_at_the_bottom_of_the_axis():
+    procedures = [Procedure(name) for name in labels.CRITERIA]
+    table = pd.DataFrame(
+        {**procedure._asdict(), "model": model, "change": change}
+        for procedure, model, change in product(procedures, ["mlp", "xgboost"], [-100.0, 5.0])
+    )
+    with style.paper_style():
+        figure = style.annotate(boxes.draw_boxes(table, procedures, "auroc"), "Title", "word " * 99)
+        figure.draw_without_rendering()
+    (axes,) = figure.axes
+    lowest_dot, radius = axes.transData.transform((0, -100))[1], 2 * figure.dpi / 72
+    assert axes.get_legend().get_window_extent().y1 < lowest_dot - radius
 
 
 def vision_scores(dataset="cifar10", n_steps=300):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 
-from rtc_bench.report.style import Named
+from rtc_bench.report.style import Named, in_256_colours
 
 _DPI = 160
 
@@ -28,9 +28,8 @@ def embed(figures: Named, section: str) -> list[Picture]:
 
 
 def _picture(figure: Figure, stem: str, anchor: str) -> Picture:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="webp", dpi=_DPI, pil_kwargs={"lossless": True})
+    buffer, picture = io.BytesIO(), in_256_colours(figure, _DPI)
+    picture.save(buffer, "webp", lossless=True)
     source = f"data:image/webp;base64,{base64.b64encode(buffer.getvalue()).decode()}"
     description = " ".join(f"{figure.get_suptitle()}. {figure.get_supxlabel()}".split())
-    width, height = (round(_DPI * inches) for inches in figure.get_size_inches())
-    return Picture(stem, anchor, description, source, (width, height))
+    return Picture(stem, anchor, description, source, picture.size)
