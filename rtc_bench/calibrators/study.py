@@ -1,6 +1,6 @@
 """Which splits a preset still lacks, and measuring one of them into the table."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from importlib import metadata
@@ -12,7 +12,8 @@ import pandas as pd
 from rtc_bench.calibrators.measure import measure_split
 from rtc_bench.calibrators.methods import Method
 from rtc_bench.calibrators.table import add_split, read_measurements
-from rtc_bench.data.dataset import Dataset, ExcludedError, Source
+from rtc_bench.data.dataset import Dataset, Source
+from rtc_bench.experiment.inspections import inspect_usable
 from rtc_bench.experiment.plan import Data
 from rtc_bench.experiment.provenance import provenance
 from rtc_bench.experiment.selection import Selection
@@ -41,7 +42,7 @@ class Study:
         sources = [source for source in selection.sources if source not in unavailable]
         self.tasks = [
             Task(data, split)
-            for data in _inspect(sources, selection.preset.max_rows, say)
+            for data in inspect_usable(sources, selection.preset.max_rows, say)
             for split in range(selection.preset.splits)
         ]
         self._planned = len(self.tasks) + len(unavailable) * selection.preset.splits
@@ -72,16 +73,6 @@ class Study:
             with suppress(metadata.PackageNotFoundError):
                 libraries["probmetrics"] = metadata.version("probmetrics")
         return {**origin, "libraries": libraries}
-
-
-def _inspect(
-    sources: Sequence[Source], max_rows: int | None, say: Callable[[str], None]
-) -> Iterator[Data]:
-    for source in sources:
-        try:
-            yield Data.inspect(source, max_rows)
-        except ExcludedError as error:
-            say(str(error))
 
 
 @lru_cache(maxsize=1)

@@ -1,14 +1,13 @@
 """The first half of `rtc-bench run`: which runs there are, which are missing, and saying so."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rtc_bench.cli.console import say
-from rtc_bench.data.dataset import ExcludedError, Source
+from rtc_bench.data.dataset import Source
 from rtc_bench.experiment.collect import check_replaceable
-from rtc_bench.experiment.inspections import inspect
+from rtc_bench.experiment.inspections import inspect_usable
 from rtc_bench.experiment.manifest import LOGITS
-from rtc_bench.experiment.plan import Data, Run, manifest_of, plan_runs
+from rtc_bench.experiment.plan import Run, manifest_of, plan_runs
 from rtc_bench.experiment.request import Experiment
 from rtc_bench.experiment.store import Store
 from rtc_bench.experiment.trajectory import Trajectory
@@ -29,7 +28,7 @@ def make_plan(experiment: Experiment, store: Store, failed_only: bool, *, dry: b
     check_replaceable(store, experiment.name)
     unavailable = [source for source in experiment.sources if not source.is_local()]
     ready = [source for source in experiment.sources if source not in unavailable]
-    found = _inspect(ready, experiment.max_rows, remember=not dry)
+    found = inspect_usable(ready, experiment.max_rows, say, remember=not dry)
     runs = [run for data in found for run in plan_runs(experiment, data)]
     missing, failed = [run for run in runs if not _is_done(run, store)], store.failures()
     to_train = [run for run in missing if run.key in failed or not failed_only]
@@ -77,15 +76,3 @@ def _is_done(run: Run, store: Store) -> bool:
     return store.has_run(run.key, run.records) and (
         LOGITS not in run.records or Trajectory(store.folder, run.key).n_stored() == run.n_steps
     )
-
-
-def _inspect(sources: Sequence[Source], max_rows: int | None, remember: bool) -> Iterator[Data]:
-    for source in sources:
-        try:
-            data = inspect(source, max_rows, remember=remember)
-        except ExcludedError as error:
-            say(str(error))
-            continue
-        for note in data.notes:
-            say(f"{source.name}: {note}")
-        yield data

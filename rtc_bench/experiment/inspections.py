@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import astuple
 from functools import cache
@@ -13,9 +13,28 @@ import pandas as pd
 
 import rtc_bench.data
 from rtc_bench.data.cache import cache_folder
-from rtc_bench.data.dataset import Shape, Source
+from rtc_bench.data.dataset import ExcludedError, Shape, Source
 from rtc_bench.experiment.plan import Data
 from rtc_bench.files import atomic_write
+
+
+def inspect_usable(
+    sources: Iterable[Source],
+    max_rows: int | None,
+    say: Callable[[str], None],
+    *,
+    remember: bool = True,
+) -> Iterator[Data]:
+    """Says why a dataset is left out, and what reading changed in the others."""
+    for source in sources:
+        try:
+            data = inspect(source, max_rows, remember=remember)
+        except ExcludedError as error:
+            say(str(error))
+            continue
+        for note in data.notes:
+            say(f"{source.name}: {note}")
+        yield data
 
 
 def inspect(source: Source, max_rows: int | None, *, remember: bool) -> Data:
