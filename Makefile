@@ -7,7 +7,7 @@ FOLDER := $(if $(filter quick,$(PRESET)),latest,$(PRESET))
 RESULTS := --results results/$(FOLDER)
 # The standard preset has no tuned models; this is as many as two cores train in about an hour.
 TUNED_TABLES := adult credit-default kr-vs-k letter magic nursery pendigits shuttle
-TUNED := --experiment tabular-tuned $(TUNED_TABLES:%=--dataset %) --max-rows 10000 --splits 1 --configs 8
+TUNED := --experiment tabular-tuned $(TUNED_TABLES:%=--dataset %) --max-rows 10000 --splits 2 --configs 8
 
 .PHONY: install test reproduce publish bench
 
