@@ -7,6 +7,12 @@ from rtc_bench.analysis.comparison import RUN, is_by_seed, percent_change, verdi
 _CHOICE = ["setting", *RUN, "criterion", "calibration"]
 
 
+def n_unshared(ours: pd.DataFrame, theirs: pd.DataFrame) -> int:
+    """How many of our runs they lack. A split's whole search counts as one, as in `n_runs`."""
+    own, other = (set(side[["setting", *RUN]].itertuples(index=False)) for side in (ours, theirs))
+    return len(own - other)
+
+
 def distances(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     """For each setting and model of one experiment, over the choices that both have."""
     both = ours.merge(theirs, on=_CHOICE, suffixes=("", "_theirs"))

@@ -9,6 +9,7 @@ import pandas as pd
 from filelock import FileLock
 
 from rtc_bench.experiment.parquet import read_table, write_table
+from rtc_bench.experiment.tables import stack
 
 CALIBRATORS = "calibrators.parquet"
 _SPLIT = ["preset", "dataset", "split"]
@@ -24,6 +25,14 @@ class Measurements:
 
     def of(self, preset: str) -> pd.DataFrame:
         return self.rows[self.rows["preset"] == preset]
+
+    def n_splits(self, preset: str) -> int:
+        return len(self.of(preset)[_SPLIT].drop_duplicates())
+
+    def updated(self, newer: "Measurements") -> "Measurements":
+        """With the presets of `newer` in place of those of the same names."""
+        kept = self.rows[~self.rows["preset"].isin(newer.about)]
+        return Measurements(stack([kept, newer.rows]), self.about | newer.about)
 
     def complete(self, preset: str, methods: Collection[str]) -> set[tuple[str, str, int]]:
         """The (dataset, data hash, split) that have all of `methods`."""
@@ -53,4 +62,8 @@ def add_split(folder: Path, rows: pd.DataFrame, planned: int, provenance: dict[s
         origins = stored.about.get(split["preset"], {}).get("provenance", [])
         origins = origins if provenance in origins else [*origins, provenance]
         presets = {**stored.about, split["preset"]: {"planned": planned, "provenance": origins}}
-        write_table(folder / CALIBRATORS, joined, presets=presets)
+        write_measurements(folder, Measurements(joined, presets))
+
+
+def write_measurements(folder: Path, measurements: Measurements) -> None:
+    write_table(folder / CALIBRATORS, measurements.rows, presets=measurements.about)

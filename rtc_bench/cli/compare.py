@@ -1,7 +1,8 @@
 """`rtc-bench compare`."""
 
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,16 +23,15 @@ def compare(
 
 
 def _experiments(here: Path, there: Path) -> int:
-    from rtc_bench.analysis.distance import distances
+    from rtc_bench.analysis.distance import distances, n_unshared
     from rtc_bench.cli.stored import read_experiments
-    from rtc_bench.report.labels import model_label
+    from rtc_bench.report.labels import counted, model_label
 
     ours, theirs = (
         {name: one for one in read_experiments(folder) for name in one.about if len(one.scores)}
         for folder in (here, there)
     )
-    for name in sorted(ours.keys() ^ theirs.keys()):
-        say(f"{name} is only in {here if name in ours else there}.")
+    _name_unshared("{}", {here: ours, there: theirs})
     found = {
         name: distances(ours[name].scores, theirs[name].scores)
         for name in sorted(ours.keys() & theirs.keys())
@@ -41,9 +41,12 @@ def _experiments(here: Path, there: Path) -> int:
         say(f"{name} has other runs in {here} than in {there}.")
     for name in shared:
         print(f"\n{name}: test logloss of the checkpoints that the criteria chose\n")
-        abouts = [side[name].about[name] for side in (ours, theirs)]
-        if differing := [key for key in ("protocol", "data") if abouts[0][key] != abouts[1][key]]:
-            print(f"The two differ in their {' and '.join(differing)}.\n")
+        notes = list(_differences(ours[name].about[name], theirs[name].about[name]))
+        for folder, own, other in ((here, ours, theirs), (there, theirs, ours)):
+            if n_runs := n_unshared(own[name].scores, other[name].scores):
+                notes.append(f"Not compared: {counted(n_runs, 'run')} that only {folder} has.")
+        if notes:
+            print(*notes, "", sep="\n")
         gaps = ["Same choice", "Median gap", "Largest gap"]
         print_table(
             ["Model", "Setting", "Runs", *gaps, "Verdict here", "Verdict there"],
@@ -60,10 +63,26 @@ def _experiments(here: Path, there: Path) -> int:
     return len(shared)
 
 
+def _differences(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Iterator[str]:
+    if ours["protocol"] != theirs["protocol"]:
+        yield "The two differ in their protocol."
+    shared = sorted(ours["data"].keys() & theirs["data"].keys())
+    if names := [name for name in shared if ours["data"][name] != theirs["data"][name]]:
+        yield f"The two differ in their data: {', '.join(names)}."
+
+
+def _name_unshared(label: str, names: Mapping[Path, Collection[str]]) -> None:
+    for folder, own in names.items():
+        for name in sorted(own):
+            if any(name not in other for other in names.values()):
+                say(f"{label.format(name)} is only in {folder}.")
+
+
 def _theory(here: Path, there: Path) -> int:
     from rtc_bench.theory.tables import HEATMAP, read_variants
 
     ours, theirs = (read_variants(folder / HEATMAP) for folder in (here, there))
+    _name_unshared("The {} theory", {here: ours, there: theirs})
     shared = sorted(ours.keys() & theirs.keys())
     for name in shared:
         both = ours[name].rows.merge(
@@ -79,8 +98,9 @@ def _theory(here: Path, there: Path) -> int:
 def _calibrators(here: Path, there: Path) -> int:
     from rtc_bench.calibrators.table import read_measurements
 
-    ours, theirs = (read_measurements(folder).rows for folder in (here, there))
-    both = ours.merge(theirs, on=["preset", "dataset", "split", "method"])
+    ours, theirs = (read_measurements(folder) for folder in (here, there))
+    _name_unshared("The calibrators' {} preset", {here: ours.about, there: theirs.about})
+    both = ours.rows.merge(theirs.rows, on=["preset", "dataset", "split", "method"])
     if len(both):
         gap = (both["logloss_x"] - both["logloss_y"]).abs().max()
         print(f"\nCalibrators: in {len(both):,} fits the test logloss differs by up to {gap:.2g}.")

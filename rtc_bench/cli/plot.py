@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rtc_bench.cli import options
-from rtc_bench.errors import unknown
+from rtc_bench.errors import InputError, unknown
 
 
 def plot(
@@ -28,7 +28,7 @@ def plot(
     debug: options.Debug = False,
 ) -> None:
     """Draw stored results as PNG and PDF, and print the files' paths."""
-    from rtc_bench.cli.stored import no_results
+    from rtc_bench.cli.stored import no_results, read_experiments
     from rtc_bench.report.calibrator_figures import has_calibrators, write_calibrator_figures
     from rtc_bench.report.theory_figures import has_theory, write_theory_figures
 
@@ -41,6 +41,8 @@ def plot(
     for path in chain(*written):
         n_files += 1
         print(path, flush=True)
+    if not n_files and read_experiments(results).about:
+        raise InputError(f"There is nothing to draw yet: too few runs in {results} have finished.")
     if not n_files:
         raise no_results(results)
 

@@ -8,7 +8,7 @@ from rtc_bench.cli.console import name_damaged, say
 from rtc_bench.errors import InputError
 from rtc_bench.experiment.collect import current_results
 from rtc_bench.experiment.store import Store
-from rtc_bench.experiment.tables import SCORES, Results
+from rtc_bench.experiment.tables import EXPERIMENT_TABLES, Results
 from rtc_bench.theory.tables import CURVES, HEATMAP
 
 _PUBLISHED = Path("results/published")
@@ -17,7 +17,7 @@ _PUBLISHED = Path("results/published")
 def read_experiments(folder: Path, names: Sequence[str] = ()) -> Results:
     """Those named, or all. Raises if the folder has no results of any kind."""
     store = Store(folder)
-    if (folder / SCORES).exists() or store.manifests():
+    if any((folder / name).exists() for name in EXPERIMENT_TABLES) or store.manifests():
         results = current_results(store)
         name_damaged(store, "`rtc-bench run` will make it again")
     elif other_tables(folder) and not names:

@@ -12,6 +12,7 @@ from rtc_bench.experiment.manifest import STUDIES
 from rtc_bench.experiment.parquet import DamagedTableError, read_table, write_table
 
 SCORES, CURVES = "scores.parquet", "curves.parquet"
+EXPERIMENT_TABLES = (SCORES, CURVES, *(f"{study}.parquet" for study in STUDIES))
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Results:
         about = {name: self.about[name] for name in names}
         studies = {study: kept(table) for study, table in self.studies.items()}
         return Results(kept(self.scores), kept(self.curves), about, studies)
+
+    def filled(self) -> set[str]:
+        """The files whose tables have rows."""
+        tables = [self.scores, self.curves, *(self.studies[study] for study in STUDIES)]
+        return {name for name, table in zip(EXPERIMENT_TABLES, tables, strict=True) if len(table)}
 
     def __iter__(self) -> Iterator["Results"]:
         """Each experiment by itself: they are never averaged together."""

@@ -1,5 +1,6 @@
 """theory_heatmap.parquet and theory_curves.parquet. Each holds an exact and a smoothed variant."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -44,6 +45,9 @@ def write_variant(path: Path, rows: pd.DataFrame, preset: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # An exact and a smoothed run may finish at the same time.
     with FileLock(path.parent / ".tables.lock"):
-        variants = dict(sorted((read_variants(path) | {variant_name(smoothing): new}).items()))
-        about = {name: variant.about for name, variant in variants.items()}
-        write_table(path, pd.concat([one.rows for one in variants.values()]), variants=about)
+        write_variants(path, read_variants(path) | {variant_name(smoothing): new})
+
+
+def write_variants(path: Path, variants: Mapping[str, Variant]) -> None:
+    about = {name: variants[name].about for name in sorted(variants)}
+    write_table(path, pd.concat([variants[name].rows for name in about]), variants=about)
