@@ -133,7 +133,7 @@ CLAIMS = (
         _beats(REFINE_THEN_CALIBRATE, BASELINE, LARGE_ROWS),
     ),
     Claim(
-        "Accuracy is a worse criterion",
+        "Accuracy is a worse criterion than TS-refinement",
         "TS-Ref.+TS has a lower test logloss than Accuracy+TS.",
         "%",
         _BOTH,

@@ -1,5 +1,7 @@
 """The gain from TS-refinement when the same runs are judged on fewer validation rows."""
 
+import math
+
 import pandas as pd
 
 from rtc_bench.analysis.comparison import (
@@ -13,6 +15,8 @@ from rtc_bench.analysis.effects import CASE, cases, corrected, effect, shift
 
 # A size is safe if, from there on, the median change is surely below this many percent.
 SAFE_MARGIN = 0.5
+# As a size: all of each dataset's validation rows, however many it has.
+WHOLE = math.inf
 
 
 def size_changes(study: pd.DataFrame) -> pd.DataFrame:
@@ -43,13 +47,25 @@ def size_effects(changes: pd.DataFrame, by_seed: bool) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def with_whole_sets(by_size: pd.DataFrame, changes: pd.DataFrame, by_seed: bool) -> pd.DataFrame:
+    """Adds the `size` WHOLE for each case whose units go on past the sizes that they share."""
+    rows = []
+    for case, table in cases(changes, by_seed):
+        whole = table.sort_values("size").drop_duplicates(
+            "split" if by_seed else "dataset", keep="last"
+        )
+        if whole["size"].nunique() > 1:
+            rows.append({**case, "size": WHOLE, **effect(whole, by_seed)})
+    return pd.concat([by_size, pd.DataFrame(rows)], ignore_index=True)
+
+
 def safe_sizes(by_size: pd.DataFrame) -> pd.DataFrame:
     """For each case, `safe_from` (0 if no size is safe) and the `largest` size tried."""
     rows = []
     for case, table in by_size.groupby(CASE, sort=False):
         descending = table.sort_values("size", ascending=False)
         safe = descending["size"][(descending["median_high"] < SAFE_MARGIN).cummin()]
-        rows.append((*case, min(safe, default=0), table["size"].max()))
+        rows.append((*case, int(min(safe[safe < WHOLE], default=0)), table["size"].max()))
     return pd.DataFrame(rows, columns=[*CASE, "safe_from", "largest"])
 
 

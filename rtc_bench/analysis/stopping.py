@@ -35,13 +35,16 @@ def patient_choice(values: np.ndarray, patience: int) -> tuple[int, int]:
     return int(best[last - 1]), last
 
 
-def patience_effects(scores: pd.DataFrame, curves: pd.DataFrame) -> pd.DataFrame:
-    """For each case, criterion and patience (0 for none): `effect` against Logloss+TS without
-    patience, and `trained`, the mean share of the steps that were needed."""
+def patience_effects(
+    scores: pd.DataFrame, curves: pd.DataFrame, *, against_itself: bool = False
+) -> pd.DataFrame:
+    """For each case, criterion and patience (0 for none): `trained`, the mean share of the steps
+    that were needed, and `effect` against Logloss+TS, or that criterion, without patience."""
     curves, by_seed, rows = curves.reset_index(drop=True), is_by_seed(scores), []
     runs = list(curves.groupby(RUN, sort=False).indices.values())
     for criterion in (BASELINE.criterion, REFINE_THEN_CALIBRATE.criterion):
         values = curves[f"val_{criterion.replace('-', '_')}"].to_numpy()
+        baseline = Procedure(criterion) if against_itself else BASELINE
         for patience in (*PATIENCES, 0):
             stopped, procedure = scores[scores["setting"] == "default"], Procedure(criterion)
             shares = curves.iloc[[run[0] for run in runs]].assign(setting="default", trained=1.0)
@@ -52,7 +55,7 @@ def patience_effects(scores: pd.DataFrame, curves: pd.DataFrame) -> pd.DataFrame
                 stopped = as_scores(scores, _chosen(chosen).assign(criterion=procedure.criterion))
                 shares["trained"] = last / [len(run) for run in runs]
             trained = {(*c.values(),): part["trained"].mean() for c, part in cases(shares, by_seed)}
-            table = compare_by_model(stopped, [procedure]).table.assign(setting="default")
+            table = compare_by_model(stopped, [procedure], baseline).table.assign(setting="default")
             where = {"criterion": criterion, "patience": patience}
             rows += [
                 {**case, **where, "trained": trained[*case.values()], **effect(units, by_seed)}

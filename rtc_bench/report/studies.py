@@ -61,7 +61,8 @@ def _subsamples(results: Results) -> Figure:
     caption = (
         f"{_BEYOND} Both choose their step and temperature on the same subsamples. A grey line is "
         f"one {'seed' if by_seed else 'dataset'}. {_band_note(by_seed)} Safe: from there on the "
-        f"band stays below +{sizes.SAFE_MARGIN}%. The axis is linear within ±1%."
+        f"band stays below +{sizes.SAFE_MARGIN}%, also with the whole validation sets. "
+        "The axis is linear within ±1%."
     )
     return captioned(figure, title, results, changes, caption)
 

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from rtc_bench.analysis.sizes import safe_sizes
+from rtc_bench.analysis.sizes import safe_sizes, with_whole_sets
 from rtc_bench.report import labels, style
 
 _CHANGE_LABEL = "Change in test logloss (%)\n← better    worse →"
@@ -24,7 +24,7 @@ def draw_subsamples(changes: pd.DataFrame, by_size: pd.DataFrame, by_seed: bool)
             axes.plot(line["size"], line["median"], "o-", color=colour, markersize=3.5)
         title = labels.model_label(model)
         if summary["median_high"].notna().any():
-            sizes = safe_sizes(summary)["safe_from"]
+            sizes = safe_sizes(with_whole_sets(summary, own, by_seed))["safe_from"]
             title += (
                 f"\nsafe from {sizes.max():,} rows" if sizes.all() else "\nnot shown to be safe"
             )

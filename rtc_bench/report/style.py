@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import (
     EngFormatter,
     FixedLocator,
@@ -34,6 +36,11 @@ _MODEL_COLOURS = {
     "narrow-resnet": BLUE,
     "narrow-wrn": ORANGE,
 }
+# For names in Chinese, Japanese or Korean: what Linux, macOS and Windows usually have.
+_FALLBACK_FONTS = (
+    *("Noto Sans CJK JP", "WenQuanYi Micro Hei"),
+    *("Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic"),
+)
 
 Colour = tuple[float, float, float]
 # Figures, each with the stem of its file.
@@ -42,6 +49,7 @@ Named = Iterator[tuple[str, Figure]]
 
 @contextmanager
 def paper_style() -> Iterator[None]:
+    installed = set(get_font_names())
     settings = {
         **sns.axes_style("ticks"),
         "axes.spines.top": False,
@@ -52,7 +60,7 @@ def paper_style() -> Iterator[None]:
         "axes.titlesize": 9.5,
         "figure.constrained_layout.use": True,
         "figure.titlesize": 10.5,
-        "font.family": "DejaVu Sans",
+        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
         "font.size": 8.5,
         "grid.color": "0.92",
         "legend.frameon": False,
@@ -60,7 +68,9 @@ def paper_style() -> Iterator[None]:
         "savefig.dpi": 200,
         "text.parse_math": False,  # A dataset's name may hold dollar signs.
     }
-    with mpl.rc_context(settings):
+    with mpl.rc_context(settings), warnings.catch_warnings():
+        # A letter that no font has is drawn as a box, which says as much.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
 
 

@@ -1,6 +1,5 @@
 """A checkpoint's reliability diagram, before and after calibration."""
 
-import warnings
 from pathlib import Path
 
 from rtc_bench.calibration.probabilities import laplace_smooth, softmax
@@ -24,8 +23,6 @@ def write_diagram(path: Path, file: LogitsFile, step: Step, fit: Assessment, nam
     }
     title = f"Reliability of {name}" + ("" if step is None else f" at step {step}")
     caption = f"The temperature was fitted on these same {fit.n_rows:,} rows."
-    with style.paper_style(), warnings.catch_warnings():
-        # The font lacks some scripts; such a letter is drawn as a box, which says as much.
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+    with style.paper_style():
         figure = reliability.draw_reliability(tables, file.class_names, title, caption)
         reliability.save_diagram(figure, path)

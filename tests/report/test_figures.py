@@ -133,6 +133,13 @@ def test_a_png_keeps_the_colour_of_one_dot_beside_a_gradient():
     assert png.stat().st_size < Path("true.png").stat().st_size
 
 
+@pytest.mark.filterwarnings("error")
+def test_letters_that_no_font_has_raise_no_warning():
+    with style.paper_style():
+        paths = style.save(style.annotate(Figure(), "数据 \U00013000", "caption"), Path(), "names")
+    assert all(path.stat().st_size for path in paths)
+
+
 def test_the_legend_clears_a_dot_at_the_bottom_of_the_axis():
     procedures = [Procedure(name) for name in labels.CRITERIA]
     table = pd.DataFrame(

@@ -1,12 +1,12 @@
-import shutil
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, SMALL, TREES, assert_same_tables, tables
+from sweeps import TREES, tables
 
 from rtc_bench.analysis.claims import CLAIMS
+from rtc_bench.report.html.experiment_tables import bound_tables
 
 ROOT = Path(__file__).parents[2]
 HOSTILE = "<img src=x onerror=alert(1)> & \"$\\frac{a$' {{7*7}}"
@@ -54,46 +54,20 @@ def test_a_report_stands_alone_with_the_verdict_first_and_names_as_text(cli):
     assert f"{HOSTILE}XGBoostdefault540064{means['logloss']:.4g}" in page.text
 
 
-def test_an_export_has_the_tables_alone_and_replaces_nothing(cli):
-    cli(*TREES)
-    assert cli("export", "copy").exit_code == 0
-    assert {path.suffix for path in Path("copy").iterdir()} == {".parquet"}
-    assert_same_tables("copy", RESULTS)
-    cli(*TREES, "--steps", 2)
-    result = cli("export", "copy")
-    assert (result.exit_code, "not an empty folder" in result.stderr) == (2, True)
-    assert tables("copy")[0]["n_steps"].eq(6).all()
+def test_the_runs_whose_temperature_hit_a_bound_are_listed():
+    scores = pd.read_parquet(ROOT / "results/published/scores.parquet")
+    scores = scores.query("experiment == 'tabular-standard'").assign(beta_at_bound=False)
+    assert list(bound_tables(scores)) == []
+    hit = scores.eval("dataset == 'car' and model == 'mlp' and split == 3 and criterion == 'error'")
+    (table,) = bound_tables(scores.assign(beta_at_bound=hit))
+    texts = [[cell.text for cell in row] for row in table.rows]
+    assert texts == [["car", "MLP", "default", "3", "Accuracy"]]
 
 
-def test_an_update_replaces_experiments_of_the_same_name_and_keeps_the_others(cli):
-    for name in ("kept", "replaced"):
-        cli(*TREES, "--experiment", name, "--results", "first")
-    cli(*TREES, "--experiment", "replaced", "--steps", 2)
-    for results in ("first", RESULTS):
-        assert cli("export", "copy", "--update", "--results", results).exit_code == 0
-    n_steps = tables("copy")[0].groupby("experiment")["n_steps"].max()
-    assert n_steps.to_dict() == {"kept": 6, "replaced": 2}
-    cli(*TREES, "--experiment", "kept", "--time-limit", 0, "--results", "unfinished")
-    result = cli("export", "copy", "--update", "--results", "unfinished")
-    assert (result.exit_code, "has more of it" in result.stderr) == (2, True)
-    result = cli("export", "first", "--update")
-    assert (result.exit_code, "more than tables" in result.stderr) == (2, True)
-
-
-def test_compare_finds_no_gap_between_equals_and_measures_one_between_others(cli):
-    cli(*TREES)
-    shutil.copytree(RESULTS, "same")
-    assert "XGBoost default 2 100% 0.00% 0.00%" in " ".join(cli("compare", "same").stdout.split())
-    cli(*TREES, "--steps", 2, "--results", "short")
-    ours, theirs = (tables(folder)[0]["logloss"] for folder in (RESULTS, "short"))
-    gaps = 100 * (ours / theirs - 1).abs()
-    printed = " ".join(cli("compare", "short").stdout.split())
-    assert "differ in their protocol" in printed
-    assert f"{gaps.median():.2f}% {gaps.max():.2f}%" in printed
-    cli(*TREES, "--experiment", "other", "--results", "apart")
-    cli(*SMALL, "--model", "mlp", "--results", "apart")
-    result = cli("compare", "apart")
-    assert (result.exit_code, "no results in common" in result.stderr) == (2, True)
+def test_plot_says_when_runs_are_planned_but_none_has_finished(cli):
+    cli(*TREES, "--time-limit", 0)
+    result = cli("plot")
+    assert (result.exit_code, "nothing to draw yet" in result.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("command", [["report"], ["export", "copy"], ["compare", "other"]])

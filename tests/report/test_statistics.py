@@ -108,6 +108,15 @@ def test_regret_and_the_cost_of_patience_by_hand():
     assert found["median"].tolist() == pytest.approx([20, 0, 0, 0, 0])
 
 
+def test_the_cost_of_patience_is_against_the_same_criterion_without_it():
+    val, test = np.full(20, 9.0), np.full(20, 9.0)
+    val[[0, 9]], test[[0, 9]] = (2, 1), (0.5, 0.4)
+    curves = curves_of(val_logloss=val, val_ts_refinement=val, test_logloss_ts=test)
+    found = stopping.patience_effects(scores_of([0.8]), curves, against_itself=True)
+    impatient = found.query("patience == 5").set_index("criterion")["median"]
+    assert impatient.to_dict() == pytest.approx({"logloss": 0, "ts-refinement": 25})
+
+
 def study_of(ratio_by_size):
     spread = np.linspace(0.999, 1.001, 8)
     parts = [scores_of(ratio * spread).assign(size=size) for size, ratio in ratio_by_size.items()]
@@ -123,6 +132,15 @@ def test_a_size_is_safe_only_if_all_larger_ones_are_and_the_datasets_stay_the_sa
     assert by_size["median"].tolist() == pytest.approx([20, -1, 2, 0, -3], abs=1e-6)
     assert sizes.safe_sizes(by_size)["safe_from"].item() == 400
     assert sizes.safe_sizes(by_size[by_size["size"] <= 200])["safe_from"].item() == 0
+
+
+@pytest.mark.parametrize(("ratio_with_all_rows", "safe_from"), [(0.99, 100), (1.02, 0)])
+def test_no_size_is_safe_unless_the_whole_validation_sets_are(ratio_with_all_rows, safe_from):
+    whole = scores_of([ratio_with_all_rows] * 8).assign(size=np.repeat(range(201, 209), 2))
+    changes = sizes.size_changes(pd.concat([study_of({50: 1.2, 100: 0.99, 200: 0.99}), whole]))
+    by_size = sizes.with_whole_sets(sizes.size_effects(changes, False), changes, False)
+    assert by_size["size"].tolist() == [50, 100, 200, sizes.WHOLE]
+    assert sizes.safe_sizes(by_size)["safe_from"].item() == safe_from
 
 
 def mark_of(statement, scores, curves=None, study=None):

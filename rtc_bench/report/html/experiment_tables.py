@@ -1,6 +1,8 @@
 """Which tables the report has for an experiment."""
 
+import sys
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -8,6 +10,7 @@ from rtc_bench.analysis import averages, sizes, stopping
 from rtc_bench.analysis.comparison import (
     BASELINE,
     REFINE_THEN_CALIBRATE,
+    RUN,
     UNCALIBRATED,
     Procedure,
     compare_by_model,
@@ -22,6 +25,7 @@ from rtc_bench.report.html.tables import Table, by_model, tabulate
 from rtc_bench.report.studies import built_in_criteria
 
 _LOSS = "{:.4g}".format
+_UNTESTED = [column for column in t.EFFECT if column is not t.P]
 
 
 def criteria_table(scores: pd.DataFrame) -> Table:
@@ -55,34 +59,58 @@ def dataset_table(scores: pd.DataFrame) -> Table:
     return tabulate("Test logloss by dataset", rows, columns, note)
 
 
+def bound_tables(scores: pd.DataFrame) -> Iterator[Table]:
+    """Nothing, if no β hit a bound."""
+    hit = scores[scores["beta_at_bound"] & (scores["calibration"] == "ts")]
+    if hit.empty:
+        return
+    runs = hit.groupby(["setting", *RUN], as_index=False)["criterion"].agg(
+        lambda names: ", ".join(map(labels.criterion_label, names))
+    )
+    columns = [t.DATASET, t.MODEL, t.SETTING]
+    columns += [t.number("Seed" if is_by_seed(scores) else "Split", "split")]
+    columns += [t.text("At the steps chosen by", lambda row: row.criterion)]
+    yield tabulate("Runs in which β hit a bound", by_model(runs), columns)
+
+
 def study_tables(results: Results) -> Iterator[Table]:
     scores = results.scores
     if len(study := results.studies[VALIDATION_SIZE]):
-        by_size = sizes.size_effects(sizes.size_changes(study), is_by_seed(study))
-        columns = [t.CASE, t.number("Rows", "size"), t.MEDIAN, t.RATIO, t.SIGNS, t.AT_BOUND]
+        changes, by_seed = sizes.size_changes(study), is_by_seed(study)
+        by_size = sizes.with_whole_sets(sizes.size_effects(changes, by_seed), changes, by_seed)
         if len(by_size):
+            columns = [t.CASE, t.Column("Rows", _size_cell), *_UNTESTED]
             yield tabulate("TS-Ref.+TS on fewer validation rows", by_model(by_size), columns)
     if len(results.curves):
         judged = stopping.with_oracle(scores, results.curves)
         regret = effects(judged, built_in_criteria(judged), stopping.ORACLE)
-        columns = [t.CASE, t.PROCEDURE, t.MEDIAN, t.RATIO, t.DIFFERENCE]
+        columns = [t.CASE, t.PROCEDURE, t.MEDIAN, t.RATIO, t.DIFFERENCE, t.AT_BOUND]
         note = "The oracle sees the test labels, so some of its lead is luck that nothing can have."
         yield tabulate("Regret against the oracle", by_model(regret), columns, note)
-        yield _patience_table(results)
+        yield from _patience_tables(results)
     if len(study := results.studies[AVERAGING]):
         yield from _averaging_tables(averages.with_averages(scores, study))
 
 
-def _patience_table(results: Results) -> Table:
+def _size_cell(row: Any) -> t.Cell:
+    if row.size == sizes.WHOLE:
+        return t.Cell("all", sys.float_info.max)  # The page's script reads no infinity.
+    return t.Cell(f"{row.size:,.0f}", row.size)
+
+
+def _patience_tables(results: Results) -> Iterator[Table]:
     columns = [
         t.CASE,
         t.text("Criterion", lambda row: labels.criterion_label(row.criterion)),
         t.number("Patience", "patience", lambda patience: str(patience or "none")),
-        t.number("Steps trained", "trained", "{:.0%}".format),
-        *(t.MEDIAN, t.RATIO, t.SIGNS),
+        t.number("Steps trained, mean", "trained", "{:.0%}".format),
+        *_UNTESTED,
     ]
+    cost = by_model(stopping.patience_effects(results.scores, results.curves, against_itself=True))
+    caption = "What patience costs: each criterion with it, against the same without"
+    yield tabulate(caption, cost[cost["patience"] > 0], columns)
     found = by_model(stopping.patience_effects(results.scores, results.curves))
-    return tabulate("Stopping with patience, against Logloss+TS without it", found, columns)
+    yield tabulate("Stopping with patience, against Logloss+TS without it", found, columns)
 
 
 def _averaging_tables(scores: pd.DataFrame) -> Iterator[Table]:
@@ -96,7 +124,8 @@ def _averaging_tables(scores: pd.DataFrame) -> Iterator[Table]:
         f"Confirmation: averages against TS-Ref.+TS, on the {count} that did not suggest them",
         by_model(effects(unexplored, averages.CANDIDATES, REFINE_THEN_CALIBRATE, one_sided=True)),
         columns,
-        "These tests are one-sided, since the direction was fixed beforehand.",
+        "These tests are one-sided, since the direction was fixed beforehand. With few datasets "
+        "they have little power, so a large p does not show that averaging fails.",
     )
     controlled = stack(
         [

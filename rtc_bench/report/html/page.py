@@ -87,7 +87,11 @@ def _section(results: Results, anchor: str) -> Section:
         list(verdict.answers(scores)),
         list(verdict.tables(scores)),
         embed((named for named in figures if not named[0].startswith(_LEFT_TO_PLOT)), anchor),
-        [experiment_tables.dataset_table(scores), experiment_tables.criteria_table(scores)],
+        [
+            experiment_tables.dataset_table(scores),
+            experiment_tables.criteria_table(scores),
+            *experiment_tables.bound_tables(scores),
+        ],
         embed(study_figures(results), f"{anchor}-study"),
         list(experiment_tables.study_tables(results)),
     )
