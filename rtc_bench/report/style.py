@@ -2,7 +2,6 @@
 
 import io
 import textwrap
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,6 @@ import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import (
     EngFormatter,
     FixedLocator,
@@ -24,6 +22,7 @@ from matplotlib.ticker import (
 from PIL import Image
 
 from rtc_bench.files import atomic_write
+from rtc_bench.report.fonts import fonts_for_any_name
 
 WIDTH = 7.0  # inches: both columns of a paper
 BLUE, ORANGE, GREEN, RED, *_SPARE = sns.color_palette("deep")
@@ -36,11 +35,6 @@ _MODEL_COLOURS = {
     "narrow-resnet": BLUE,
     "narrow-wrn": ORANGE,
 }
-# For names in Chinese, Japanese or Korean: what Linux, macOS and Windows usually have.
-_FALLBACK_FONTS = (
-    *("Noto Sans CJK JP", "WenQuanYi Micro Hei"),
-    *("Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic"),
-)
 
 Colour = tuple[float, float, float]
 # Figures, each with the stem of its file.
@@ -49,7 +43,6 @@ Named = Iterator[tuple[str, Figure]]
 
 @contextmanager
 def paper_style() -> Iterator[None]:
-    installed = set(get_font_names())
     settings = {
         **sns.axes_style("ticks"),
         "axes.spines.top": False,
@@ -60,7 +53,6 @@ def paper_style() -> Iterator[None]:
         "axes.titlesize": 9.5,
         "figure.constrained_layout.use": True,
         "figure.titlesize": 10.5,
-        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
         "font.size": 8.5,
         "grid.color": "0.92",
         "legend.frameon": False,
@@ -68,9 +60,7 @@ def paper_style() -> Iterator[None]:
         "savefig.dpi": 200,
         "text.parse_math": False,  # A dataset's name may hold dollar signs.
     }
-    with mpl.rc_context(settings), warnings.catch_warnings():
-        # A letter that no font has is drawn as a box, which says as much.
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with mpl.rc_context(settings), fonts_for_any_name():
         yield
 
 
