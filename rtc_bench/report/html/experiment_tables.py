@@ -138,5 +138,5 @@ def _averaging_tables(scores: pd.DataFrame) -> Iterator[Table]:
     against = t.text("Against", lambda row: labels.procedure_label(Procedure(row.control)))
     columns = [t.CASE, t.PROCEDURE, against, t.MEDIAN, t.RATIO, t.SIGNS]
     yield tabulate(
-        f"Averages against their controls, on those {count}", by_model(controlled), columns
+        f"Averages against their controls, on the same {count}", by_model(controlled), columns
     )
