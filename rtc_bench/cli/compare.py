@@ -69,6 +69,14 @@ def _differences(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Iterator
     shared = sorted(ours["data"].keys() & theirs["data"].keys())
     if names := [name for name in shared if ours["data"][name] != theirs["data"][name]]:
         yield f"The two differ in their data: {', '.join(names)}."
+    here, there = _blas_kernels(ours), _blas_kernels(theirs)
+    if here and there and here != there:
+        yield f"The two differ in their BLAS kernels, and so in rounding: {here} against {there}."
+
+
+def _blas_kernels(about: Mapping[str, Any]) -> str:
+    names = {origin.get("blas_kernels") for origin in about["provenance"]}
+    return " and ".join(sorted(filter(None, names)))
 
 
 def _name_unshared(label: str, names: Mapping[Path, Collection[str]]) -> None:

@@ -9,6 +9,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_info
+
 import rtc_bench
 
 _LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "torch", "xgboost", "xgboost-cpu")
@@ -26,7 +28,14 @@ def provenance(device: str) -> dict[str, Any]:
         "python": platform.python_version(),
         "libraries": libraries,
         "device": _device_name(device),
+        "blas_kernels": _blas_kernels(),
     }
+
+
+def _blas_kernels() -> str | None:
+    """OpenBLAS chooses them by processor. They round differently, and training amplifies that."""
+    names = {library.get("architecture") for library in threadpool_info()}
+    return ", ".join(sorted(filter(None, names))) or None
 
 
 def _commit() -> str | None:

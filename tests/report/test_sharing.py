@@ -1,12 +1,14 @@
 """`export` and `compare`."""
 
+import os
+import platform
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, SMALL, TREES, assert_same_tables, tables
+from sweeps import RESULTS, SMALL, TREES, assert_same_tables, finish, start, tables
 
 from rtc_bench.calibrators.table import Measurements, read_measurements, write_measurements
 from rtc_bench.theory.tables import HEATMAP, read_variants, write_variants
@@ -121,3 +123,14 @@ def test_compare_counts_the_runs_that_one_side_lacks_and_blames_no_equal_data(cl
     assert "differ" not in printed
     cli(*TREES, "--experiment", "e", "--max-rows", 200, "--results", "smaller")
     assert "differ in their data: credit-g." in cli("compare", "smaller").stdout
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="asks for an old x86 processor's BLAS")
+def test_other_blas_kernels_are_recorded_and_named_by_compare_and_the_report(cli):
+    command = [*TREES, "--splits", 1, "--jobs", 1]
+    old_processor = {**os.environ, "OPENBLAS_CORETYPE": "Nehalem"}
+    assert finish(start(*command, "--results", "old", env=old_processor))[0] == 0
+    cli(*command)
+    assert "against Nehalem." in cli("compare", "old").stdout
+    report = Path(cli("report", "--results", "old").stdout.strip())
+    assert "the Nehalem BLAS kernels" in report.read_text(encoding="utf-8")
