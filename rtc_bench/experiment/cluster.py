@@ -7,6 +7,7 @@ import os
 import pickle
 import shutil
 import threading
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -29,6 +30,8 @@ from rtc_bench.experiment.workers import longest_first
 from rtc_bench.files import atomic_write
 
 _CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.02
+_COUNT_WORKERS_SECONDS = 10
 # Only the runs in flight have their data on the cluster.
 _MIN_IN_FLIGHT = 32
 # torch's generators and thread settings belong to the process, so its threads take turns.
@@ -45,6 +48,7 @@ class Cluster:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {address} ({error}).") from error
+        self._said_empty = False
 
     def close(self) -> None:
         self._client.close()
@@ -60,8 +64,7 @@ class Cluster:
         waiting, completed = deque(longest_first(runs)), as_completed(loop=self._client.loop)
         running: dict[Any, Run] = {}
         datasets: dict[Data, Any] = {}
-        if not self.n_workers():
-            say("The cluster has no workers yet. Waiting for them.")
+        self._say_if_empty(say)
         # Dask blames a worker's death on the runs that were only waiting there too. So a run
         # that it gives up on is tried again at the end, with nothing beside it.
         suspects: deque[Run] = deque()
@@ -79,7 +82,7 @@ class Cluster:
                 future = self._client.submit(_task, *arguments, pure=False, priority=len(waiting))
                 running[future] = run
                 completed.add(future)
-            future = next(completed)
+            future = self._next_finished(completed, say)
             run = running.pop(future)
             datasets = {other.data: datasets[other.data] for other in running.values()}
             if future.cancelled():
@@ -97,6 +100,23 @@ class Cluster:
                 with atomic_write(Trajectory(conditions.folder, run.key).folder / name) as file:
                     file.write(content)
             yield run, outcome
+
+    def _next_finished(self, completed: Any, say: Callable[[str], None]) -> Any:
+        counted_at = time.monotonic()
+        while not completed.has_ready():
+            time.sleep(_POLL_SECONDS)
+            if time.monotonic() - counted_at > _COUNT_WORKERS_SECONDS:
+                with suppress(OSError):  # A scheduler that has gone ends in cancelled futures.
+                    self._say_if_empty(say)
+                counted_at = time.monotonic()
+        return next(completed)
+
+    def _say_if_empty(self, say: Callable[[str], None]) -> None:
+        """Once for each time that it empties, as when all of a queue's jobs expire."""
+        empty = not self.n_workers()
+        if empty and not self._said_empty:
+            say("The cluster has no workers. Waiting for them.")
+        self._said_empty = empty
 
     def _send(self, data: Data) -> Any:
         """As a task, which the scheduler can repeat; scattered data dies with its worker."""

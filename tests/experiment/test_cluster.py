@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,19 @@ from sweeps import RESULTS, TREES, assert_same_tables, run_files, tables, wait_f
 
 from rtc_bench.experiment import cluster as cluster_module
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
+
+
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 60}
+SCHEDULER = {"allowed_failures": 1, "dashboard_address": "127.0.0.1:0"}
+
+
+@pytest.fixture(autouse=True)
+def keep_restarting_workers():
+    """Dask closes a worker for good that it finds between restarts, 15 s after an earlier death."""
+    with dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}):
+        yield
 
 
 @pytest.fixture
@@ -23,12 +36,10 @@ def cluster(tmp_path, faulty_models):
     with distributed.LocalCluster(
         n_workers=2,
         threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"allowed_failures": 1, "dashboard_address": "127.0.0.1:0"},
+        scheduler_kwargs=SCHEDULER,
         env={"RTC_BENCH_CACHE": str(elsewhere)},
         preload=[str(elsewhere / "setup.py")],
-        silence_logs=60,
+        **LOOPBACK,
     ) as started:
         yield started
 
@@ -59,6 +70,39 @@ def test_a_sweep_outlives_a_killed_worker_and_a_run_that_kills_every_one(cli, cl
     assert result.stderr.count("Failed:") == 1
     survivors = tables("poisoned")[0].query("model == 'xgboost'")
     pd.testing.assert_frame_equal(survivors, tables("local")[0].query("split == 0"))
+
+
+@pytest.fixture
+def threads(monkeypatch):
+    """A cluster of one worker in this process, which starts at once."""
+    monkeypatch.setattr(cluster_module, "_COUNT_WORKERS_SECONDS", 0.05)
+    options = {"processes": False, "protocol": "tcp", "scheduler_kwargs": SCHEDULER}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options, **LOOPBACK) as one:
+        yield one
+
+
+def test_a_sweep_says_that_its_last_worker_has_left_and_goes_on_with_the_next(
+    cli, threads, monkeypatch
+):
+    said = []
+    monkeypatch.setattr("rtc_bench.cli.sweep.say", said.append)
+    notice = "The cluster has no workers. Waiting for them."
+
+    def replace_the_worker():
+        wait_for(run_files)
+        threads.scale(0)
+        wait_for(lambda: notice in said)
+        threads.scale(1)
+
+    with ThreadPoolExecutor() as pool:
+        replaced = pool.submit(replace_the_worker)
+        result = cli(
+            *TREES, "--steps", 60, "--splits", 16, "--scheduler", threads.scheduler_address
+        )
+        replaced.result()
+    assert result.exit_code == 0
+    assert said.count(notice) == 1
+    assert len(run_files()) == 16
 
 
 def test_an_absent_scheduler_is_bad_input(cli, monkeypatch):
