@@ -35,6 +35,8 @@ class Run:
     recording: Recording
     keep_logits: bool = False
     train_rows: int | None = None
+    # A trial ends after one step, and is not stored.
+    is_trial: bool = False
 
     @property
     def model(self) -> type[Model]:
@@ -57,7 +59,7 @@ class Run:
 
     @cached_property
     def key(self) -> str:
-        return content_key(self.identity)
+        return content_key(self.identity) + "-trial" * self.is_trial
 
     @property
     def planned(self) -> PlannedRun:

@@ -16,6 +16,7 @@ from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.saving import save_plan
 from rtc_bench.experiment.shards import shard_keys
 from rtc_bench.experiment.train import Failure, Outcome, WorkerOptions
+from rtc_bench.experiment.trials import try_models
 from rtc_bench.npz import save_arrays
 from rtc_bench.progress import Listener
 from rtc_bench.store.collect import update_tables
@@ -84,6 +85,7 @@ class Sweep:
                 raise InputError("There is no dataset to train on.")
             return SweepOutcome(Results({}), 0, n_unavailable)
 
+        try_models(plans, self.executor, self._request.time_limit, self._say)
         unpack(self.store)
         self.store.remove_leftovers()
         for plan in plans:

@@ -16,7 +16,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from rtc_bench.data.dataset import Dataset, Split
-from rtc_bench.errors import is_disk_full
+from rtc_bench.errors import InputError, is_disk_full
 from rtc_bench.experiment.checkpoint import Checkpoint
 from rtc_bench.experiment.procedures import PRIOR_CRITERION, Recording
 from rtc_bench.experiment.recorder import Recorder
@@ -106,6 +106,10 @@ def train(run: Run, split: Split[Any], device: str, options: WorkerOptions) -> S
         if checkpoint.trajectory:
             checkpoint.trajectory.append(recorder.n_steps, Step(val_logits, test_logits(), *truth))
 
+        if run.is_trial:
+            if not isinstance(model.state(), bytes):
+                raise InputError(f"{run.model.__name__}.state() must return bytes.")
+            break
         now, is_last = time.monotonic(), recorder.n_steps == run.n_steps
         overdue = now - started > options.time_limit
         if not is_last and (overdue or now - last_saved >= options.checkpoint_seconds):

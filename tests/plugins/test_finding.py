@@ -25,6 +25,16 @@ class ForImages(Linear):
     suite = "vision"
 class Margins(Linear):
     def logits(self, part): return super().logits(part)[:, 1]
+class ShortTest(Linear):
+    def logits(self, part): return super().logits(part)[: -1 if part == "test" else None]
+class Misspelt(Linear):
+    def step(self): self.wieghts += 1
+class LooseState(Linear):
+    def state(self): return {}
+class WarmingUp(Linear):
+    def __init__(self, problem, training):
+        super().__init__(problem, training)
+        self.warm_up = 1 / (training.n_steps // 5)
 class Locked:
     lock = threading.Lock()
     def __call__(self, logits, labels): return 0
@@ -76,16 +86,28 @@ def test_a_broken_plugin_is_named_before_anything_is_trained(cli, flag, name, wo
 
 
 @pytest.mark.parametrize(
-    ("name", "status", "words"),
+    ("name", "words"),
     [
-        ("Clashing", 2, "Another model is named 'mlp'"),
-        ("ForImages", 2, "ForImages has suite = 'vision'"),
-        ("Margins", 1, "Margins.logits('val') must have the shape (48, 2)"),
+        ("Clashing", "Another model is named 'mlp'"),
+        ("ForImages", "ForImages has suite = 'vision'"),
+        ("Margins", "Margins.logits('val') must have the shape (48, 2)"),
+        ("ShortTest", "ShortTest.logits('test') must have the shape (60, 2)"),
+        ("Misspelt", "no attribute 'wieghts'"),
+        ("LooseState", "LooseState.state() must return bytes"),
     ],
 )
-def test_a_model_that_does_not_fit_says_why(cli, name, status, words):
-    result = cli(*SMALL, "--model", f"broken:{name}")
-    assert (result.exit_code, words in result.stderr) == (status, True)
+def test_a_model_that_does_not_fit_says_why_before_any_model_is_trained(cli, name, words):
+    result = cli(*TREES, "--model", f"broken:{name}")
+    assert (result.exit_code, words in result.stderr) == (2, True)
+    assert not Path("results").exists()
+
+
+def test_a_model_is_tried_with_its_whole_schedule_and_only_until_it_has_a_stored_run(cli):
+    command = *SMALL, "--model", "broken:WarmingUp"
+    first, second = cli(*command), cli(*command, "--splits", "2")
+    assert (first.exit_code, second.exit_code) == (0, 0)
+    assert ["Trying WarmingUp" in result.output for result in (first, second)] == [True, False]
+    assert tables()[1].step.max() == 6
 
 
 def test_a_file_anywhere_and_an_entry_point_are_found(cli, monkeypatch, tmp_path):

@@ -8,6 +8,7 @@ from rtc_bench.errors import unknown
 from rtc_bench.experiment.executors import resources
 from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.train import Outcome, WorkerOptions
+from rtc_bench.wording import counted
 
 Say = Callable[[str], None]
 Outcomes = Generator[tuple[Run, Outcome]]
@@ -44,6 +45,12 @@ class Executor(ABC):
     def wall_seconds(self, runs: Sequence[Run]) -> float:
         costs = [run.seconds(bool(self.gpus)) for run in runs]
         return max([sum(costs) / max(len(self.worker_devices(runs)), 1), *costs])
+
+
+def announcement(runs: Sequence[Run], n_workers: int, where: str) -> str:
+    if runs[0].is_trial:
+        return f"Trying {', '.join(run.plugin.name for run in runs)} for one step ({where})."
+    return f"Training {counted(len(runs), 'run')} on {counted(n_workers, 'worker')} ({where})."
 
 
 def training_order(runs: Sequence[Run]) -> list[Run]:

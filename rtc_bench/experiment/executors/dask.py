@@ -22,7 +22,13 @@ from rtc_bench.data.cache import cache_folder
 from rtc_bench.data.dataset import Dataset
 from rtc_bench.errors import InputError
 from rtc_bench.experiment.checkpoint import discard_checkpoint
-from rtc_bench.experiment.executors.base import Executor, Outcomes, Say, training_order
+from rtc_bench.experiment.executors.base import (
+    Executor,
+    Outcomes,
+    Say,
+    announcement,
+    training_order,
+)
 from rtc_bench.experiment.executors.process import keep_freed_memory
 from rtc_bench.experiment.executors.resources import visible_gpus, why_unused
 from rtc_bench.experiment.inspections import InspectedData
@@ -30,7 +36,6 @@ from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.train import Failure, Outcome, WorkerOptions, attempt
 from rtc_bench.files import atomic_write
 from rtc_bench.store.trajectory import Trajectory
-from rtc_bench.wording import counted
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.02
@@ -62,8 +67,7 @@ class DaskExecutor(Executor):
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {self._address} ({error}).") from error
         try:
-            workers = counted(self._n_workers(), "worker")
-            say(f"Training {counted(len(runs), 'run')} on {workers} ({self._address}).")
+            say(announcement(runs, self._n_workers(), self._address))
             yield from self._outcomes(runs, options, say)
         finally:
             self._client.close()

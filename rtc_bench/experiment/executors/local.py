@@ -6,11 +6,16 @@ from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 
 from rtc_bench.experiment.executors import resources
-from rtc_bench.experiment.executors.base import Executor, Outcomes, Say, training_order
+from rtc_bench.experiment.executors.base import (
+    Executor,
+    Outcomes,
+    Say,
+    announcement,
+    training_order,
+)
 from rtc_bench.experiment.executors.process import Worker
 from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.train import Failure, Outcome, WorkerOptions, attempt
-from rtc_bench.wording import counted
 
 # A run checks its own time limit between steps. This long after it, the step is taken to hang.
 _GRACE_SECONDS = 120.0
@@ -41,8 +46,7 @@ class LocalExecutor(Executor):
         if note := self.gpu_note(runs):
             say(note)
         devices = self.worker_devices(runs)
-        workers, where = counted(len(devices), "worker"), ", ".join(sorted(set(devices)))
-        say(f"Training {counted(len(runs), 'run')} on {workers} ({where}).")
+        say(announcement(runs, len(devices), ", ".join(sorted(set(devices)))))
         return _execute(runs, devices, options, say)
 
 

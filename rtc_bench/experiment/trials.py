@@ -1,0 +1,45 @@
+"""One step of each user's model on a worker, so that a broken one is named before a sweep."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rtc_bench.errors import InputError
+from rtc_bench.experiment.executors.base import Executor, Say
+from rtc_bench.experiment.plan import Plan
+from rtc_bench.experiment.runs import Run
+from rtc_bench.experiment.train import Failure, WorkerOptions
+
+
+def try_models(plans: Sequence[Plan], executor: Executor, time_limit: float, say: Say) -> None:
+    """Raise if one fails. The data is real, since a model may be written for its columns."""
+    if not (trials := _trials(plans)):
+        return
+    with (
+        TemporaryDirectory() as folder,
+        closing(
+            executor.execute(trials, WorkerOptions(Path(folder), time_limit=time_limit), say)
+        ) as outcomes,
+    ):
+        for run, outcome in outcomes:
+            if isinstance(outcome, Failure):
+                if not outcome.cause.startswith(InputError.__name__):
+                    say(outcome.traceback.rstrip())
+                raise InputError(
+                    f"Nothing was trained: {run.plugin.name} fails in its first step on "
+                    f"{run.data.source.name}. {outcome.cause}"
+                )
+
+
+def _trials(plans: Sequence[Plan]) -> list[Run]:
+    """Each model's cheapest default run. One with a stored run has shown that it works."""
+    missing = {run.key for plan in plans for run in plan.missing}
+    runs = [run for plan in plans for run in plan.runs if run.plugin.version]
+    proven = {run.plugin.name for run in runs if run.key not in missing}
+    cheapest: dict[str, Run] = {}
+    for run in sorted(runs, key=lambda run: (run.config, run.seconds())):
+        if run.plugin.name not in proven:
+            cheapest.setdefault(run.plugin.name, run)
+    return [replace(run, is_trial=True, keep_logits=False) for run in cheapest.values()]
