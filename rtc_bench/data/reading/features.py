@@ -95,10 +95,7 @@ class FeatureReader:
         return dropped(name, reason)
 
     def _text(self, cells: pd.Series) -> Feature:
-        counts = filled(cells, MISSING).value_counts(sort=False)
-        if len(counts) > max(counts.sum(), _MIN_ID_ROWS) / 2 and counts.max() <= max(
-            2, counts.sum() / 20
-        ):
+        if _hardly_repeats(cells):
             reason = "an identifier or free text, as its values hardly repeat"
             return self._drop(cells.name, reason, "--categorical")
         return self._categorical(cells.name, read_categories(cells))
@@ -113,15 +110,16 @@ class FeatureReader:
         return Feature(Column(name, "categorical", details), categories=categories)
 
     def _numerical(self, name: str, parsed: Parsed, kind: str) -> Feature:
-        huge = np.abs(parsed.values) > np.finfo(np.float32).max
-        too_large = self._grid.cells(name)[huge] if huge.any() else ()
+        values, too_large = parsed.values, ()
+        if (huge := np.abs(values) > np.finfo(np.float32).max).any():
+            values, too_large = np.where(huge, np.nan, values), self._grid.cells(name)[huge]
         for cells, fault in ((parsed.unread, f"no {kind}"), (too_large, "infinite or too large")):
             if len(cells):
                 self._grid.notes.append(
                     f"{quoted(name)}: took {counted(len(cells), 'cell')} as missing, such as "
                     f"{cite(cells)}, which is {fault}."
                 )
-        values = np.where(huge, np.nan, parsed.values)[self._rows]
+        values = values[self._rows] if len(self._rows) < len(values) else values
         n_missing = np.count_nonzero(np.isnan(values))
         if n_missing == len(values):
             return self._drop(name, "it is empty")
@@ -146,6 +144,12 @@ class FeatureReader:
 def _is_clean(parsed: Parsed) -> bool:
     n_read = np.count_nonzero(~np.isnan(parsed.values))
     return bool(n_read >= _CLEAN_SHARE * (n_read + len(parsed.unread)))
+
+
+def _hardly_repeats(cells: pd.Series) -> bool:
+    counts = filled(cells, MISSING).value_counts(sort=False)
+    n_filled = counts.sum()
+    return len(counts) > max(n_filled, _MIN_ID_ROWS) / 2 and counts.max() <= max(2, n_filled / 20)
 
 
 def is_row_number(name: str, values: np.ndarray) -> bool:

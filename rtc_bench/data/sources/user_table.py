@@ -19,6 +19,8 @@ from rtc_bench.data.table import Features, Table
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
 
+_BLOCK_ROWS = 2048
+
 
 @dataclass(frozen=True)
 class UserTable(LocalSource):
@@ -118,5 +120,8 @@ def _assemble(grid: Grid, target: str, labels: Categories, features: Sequence[Fe
 
 
 def _side_by_side(columns: Sequence[np.ndarray], n_rows: int, dtype: type) -> np.ndarray:
-    # Filling a row-major array column by column would miss the cache at every value.
-    return np.ascontiguousarray(np.array(columns, dtype).reshape(len(columns), n_rows).T)
+    table = np.empty((n_rows, len(columns)), dtype)
+    # Writing whole columns into a row-major array would miss the cache at every value.
+    for rows in (slice(start, start + _BLOCK_ROWS) for start in range(0, n_rows, _BLOCK_ROWS)):
+        table[rows] = np.transpose([column[rows] for column in columns])
+    return table
