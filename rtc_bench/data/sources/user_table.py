@@ -120,7 +120,7 @@ def _assemble(grid: Grid, target: str, labels: Categories, features: Sequence[Fe
 
 
 def _side_by_side(columns: Sequence[np.ndarray], n_rows: int, dtype: type) -> np.ndarray:
-    table = np.empty((n_rows, len(columns)), dtype)
+    table: np.ndarray = np.empty((n_rows, len(columns)), dtype)
     # Writing whole columns into a row-major array would miss the cache at every value.
     for rows in (slice(start, start + _BLOCK_ROWS) for start in range(0, n_rows, _BLOCK_ROWS)):
         table[rows] = np.transpose([column[rows] for column in columns])
