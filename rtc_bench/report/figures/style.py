@@ -99,6 +99,16 @@ def model_title(model: str) -> str:
     return textwrap.fill(labels.short(labels.model_label(model)), 18)
 
 
+def case_panels(table: pd.DataFrame, height: float) -> tuple[Figure, dict[tuple[str, str], Axes]]:
+    """A titled panel for each model and `dataset`, which is empty unless each is judged apart."""
+    datasets = table.groupby("model")["dataset"].unique()
+    cases = [(model, dataset) for model in model_colours(table) for dataset in datasets[model]]
+    figure, all_axes = panels(len(cases), height, change_label())
+    for axes, (model, dataset) in zip(all_axes, cases, strict=True):
+        axes.set_title(f"{model_title(model)}\n{labels.short(dataset)}".strip())
+    return figure, dict(zip(cases, all_axes, strict=True))
+
+
 def tick_room(names: Sequence[str]) -> float:
     """The further height in inches that slanted labels need, if they are long."""
     return 0.04 * max(0, max(map(len, names)) - 24)
@@ -123,10 +133,11 @@ def panels(
 def change_axis(axes: Axes, changes: np.ndarray) -> None:
     """Percent on the y axis, symmetric about 0: linear within ±1 and logarithmic outside."""
     reach = max(1.0, float(np.abs(changes).max(initial=0)))
-    limit = 10 ** np.ceil(np.log10(reach))
-    decades = 10 ** np.arange(np.log10(limit) + 1)
+    decades = 10 ** np.arange(np.log10(reach) + 1)
     axes.set_yscale("symlog", linthresh=1)
-    axes.set_ylim(-1.3 * limit, 1.3 * limit)
+    # A little past 10 %, the axis need not go on to 100 %.
+    limit = 1.3 * min(decades[-1], 2 * reach)
+    axes.set_ylim(-limit, limit)
     axes.yaxis.set_major_locator(FixedLocator([*-decades, 0, *decades]))
     axes.yaxis.set_major_formatter(
         FuncFormatter(lambda y, _: f"{y:+g}".replace("-", "−") if y else "0")

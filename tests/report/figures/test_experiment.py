@@ -46,3 +46,13 @@ def test_plug_ins_are_drawn_and_one_that_runs_lack_shrinks_nothing(monkeypatch):
     assert ticks[-3:] == ["TS-Ref.-Prior", "a/b.py:Rule", "bare:rule"]
     assert "split 1" in figures["training-curve-a"].get_suptitle()
     assert "with a prior" in figures["validation-subsamples-prior"].get_suptitle()
+
+
+def test_each_image_dataset_has_a_named_panel_of_its_own_in_the_studies():
+    evidence = evidence_of(full_scores(models=["resnet18"], suite="vision"), "split >= 0")
+    figures = dict(study_figures(evidence))
+    for stem, n_lines in (("patience", 2), ("validation-subsamples", 3)):
+        panels = figures[stem].axes
+        assert [axes.get_title() for axes in panels] == ["ResNet-18\na", "ResNet-18\nb"]
+        # One more is the dashed line at 0.
+        assert [len(axes.lines) for axes in panels] == [n_lines + 1] * 2
