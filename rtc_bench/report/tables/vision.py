@@ -22,13 +22,15 @@ _COLUMNS = {
 # The images used and, of those, the validation images, in the paper's protocol.
 _PAPER_SIZES = {"cifar10": (60_000, 5_000), "cifar100": (60_000, 5_000), "svhn": (99_289, 7_326)}
 _PAPER_EPOCHS = 300
+_PAPER_MODELS = ["resnet18", "wrn28-10"]
 
 
 def score_table(scores: pd.DataFrame, protocol: Mapping[str, Any]) -> pd.DataFrame:
     """For one model, a row for each dataset, procedure and metric.
 
     `interval` is half the width of the mean's 95% t-interval over seeds, and NaN with one seed.
-    `paper` is the published mean where the protocol is the paper's, and otherwise NaN.
+    `paper` is the published mean where the protocol is the paper's, and otherwise NaN. Where only
+    the dataset is the paper's, a column named after each of its networks has that network's mean.
     """
     calibrated = rows_of(
         scores, [*stopping_rules(scores), *(p for p in recorded(scores) if p.calibration != "none")]
@@ -41,15 +43,20 @@ def score_table(scores: pd.DataFrame, protocol: Mapping[str, Any]) -> pd.DataFra
     table["interval"] = table["sem"] * stats.t.ppf(0.975, table["size"] - 1)
 
     published = pd.read_csv(Path(__file__).with_name("paper_vision.csv"), comment="#")
+    published = published.assign(calibration="ts").melt(cell[:-1], None, "metric", "paper")
+    runs = calibrated.drop_duplicates("dataset").itertuples()
+    shared = [run for run in runs if (run.n_rows, run.n_val) == _PAPER_SIZES.get(run.dataset)]
     comparable = [
         run.dataset
-        for run in calibrated.drop_duplicates("dataset").itertuples()
-        if (run.n_rows, run.n_val) == _PAPER_SIZES.get(run.dataset)
+        for run in shared
+        if run.model in _PAPER_MODELS
         and run.n_steps == _PAPER_EPOCHS
         and not {"schedule", "set", "train_rows"} & protocol.keys()
     ]
-    published = published[published["dataset"].isin(comparable)].assign(calibration="ts")
-    return table.merge(published.melt(cell[:-1], None, "metric", "paper"), "left", on=cell)
+    by_network = published.pivot(index=cell[1:], columns="model", values="paper").reset_index()
+    others = {run.dataset for run in shared}.difference(comparable)
+    table = table.merge(by_network[by_network["dataset"].isin(others)], "left", on=cell[1:])
+    return table.merge(published[published["dataset"].isin(comparable)], "left", on=cell)
 
 
 def table_note(table: pd.DataFrame) -> str:
@@ -63,6 +70,12 @@ def table_note(table: pd.DataFrame) -> str:
         note += " A row that names another calibrator has that one instead."
     if table["paper"].notna().any():
         note += " In parentheses is the mean of Berta, Holzmüller, Jordan and Bach (2025)."
+    if table[_PAPER_MODELS].notna().any(axis=None):
+        note += (
+            " In parentheses are ResNet-18 / WRN-28-10 from Tables E.1 and E.2 of Berta, "
+            "Holzmüller, Jordan and Bach (2025). They were trained otherwise, so compare the "
+            "order of the criteria, not the levels."
+        )
     return note
 
 
@@ -95,7 +108,7 @@ def _cells(
                     text = bold.format(text)
                 if pd.notna(cell["interval"]):
                     text += f" {plus_minus} {cell['interval']:.{digits}f}"
-                if pd.notna(cell["paper"]):
-                    text += f" ({cell['paper']:.{digits}f})"
+                if len(papers := cell[["paper", *_PAPER_MODELS]].dropna()):
+                    text += f" ({' / '.join(f'{mean:.{digits}f}' for mean in papers)})"
                 rows[-1].append(text)
     return rows

@@ -39,6 +39,16 @@ def test_the_papers_values_stand_only_beside_its_protocol(scores, protocol):
     assert vision.score_table(scores, protocol)["paper"].isna().all()
 
 
+def test_another_network_on_the_papers_data_stands_beside_both_of_its_tables():
+    scores = vision_scores("cifar100", n_steps=105).assign(model="half-resnet")
+    table = vision.score_table(scores, {"train_rows": 8000})
+    rows = vision.to_markdown(table, "").splitlines()[4:]
+    assert "(1.015 / 0.798)" in rows[0]
+    assert "(73.0 / 78.5)" in rows[1]
+    assert "trained otherwise" in vision.table_note(table)
+    assert " / " not in vision.to_markdown(vision.score_table(scores.assign(n_rows=6000), {}), "")
+
+
 def test_names_stay_text_in_tables():
     table = vision.score_table(vision_scores(r"<b>a|b_\input{x} 5%"), {})
     assert r"\<b\>a\|b\_\\input{x} 5%" in vision.to_markdown(table, "")
