@@ -54,7 +54,7 @@ publish: install
 # Those that the docs show, or that match a figure or table of the paper.
 PUBLISHED := theory/* calibrators-*/* tabular-tuned/*-tuned* \
 	$(addprefix tabular-standard/,boxplot-* criteria-*-all stopping-times-all training-curve-* validation-*) \
-	vision-standard/boxplot vision-standard/table-* vision-standard-cosine/training-curve-*
+	$(addprefix cifar/,boxplot procedures-* table-*) cifar-cosine/training-curve-*
 
 published-figures: install
 	rm -rf figures/published
