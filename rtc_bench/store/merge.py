@@ -17,7 +17,7 @@ Say = Callable[[str], None]
 
 def merge(source: Store, target: Store, say: Say, only: Sequence[str] = ()) -> int:
     """Add what `target` lacks, and return how many runs that was. `source` is only read."""
-    manifests, keys = read_exported(source).manifests(), source.run_keys()
+    manifests, keys = read_exported(source, only).manifests(), source.run_keys()
     standalone = [table for s in STANDALONE if (table := read_table(source.folder, s)).about]
     if only:
         for name in set(only).difference(source.experiment_names()):

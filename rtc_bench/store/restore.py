@@ -1,7 +1,7 @@
 """From an export's tables back to runs and plans, so that a sweep can go on from them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 import pandas as pd
@@ -16,8 +16,12 @@ from rtc_bench.store.results import Results
 from rtc_bench.store.tables import DamagedTableError, read_table
 
 
-def read_exported(store: Store) -> Store:
-    """Let `store` also see the experiments that only its tables hold. Writes nothing."""
+def read_exported(store: Store, wanted: Collection[str] = ()) -> Store:
+    """Let `store` also see the experiments that only its tables hold. Writes nothing.
+
+    Experiments from different hardware can hold two trainings of one run. That of a `wanted`
+    experiment counts, or else the one that recorded more, which spares training it again.
+    """
     planned, found = store.experiment_names(), {}
     with suppress(*[DamagedTableError] * bool(planned)):  # Those are rebuilt from the runs.
         found[tables.SCORES] = read_table(store.folder, tables.SCORES)
@@ -26,6 +30,7 @@ def read_exported(store: Store) -> Store:
     others = (tables.CURVES, tables.SIZES, tables.AVERAGES)
     results = Results(found | {schema: read_table(store.folder, schema) for schema in others})
     runs = read_table(store.folder, tables.RUNS)
+    ranks: dict[str, tuple[bool, int]] = {}
     for name in names:
         one = results.only([name])
         about = one.about[name]
@@ -36,10 +41,14 @@ def read_exported(store: Store) -> Store:
             if record and not run.config:
                 rows = {s: by.get(run[1:4], pd.DataFrame()) for s, by in groups.items()}
                 record = with_rows(record, rows, about)
-            if record:
-                known = store.exported_runs.get(run.key, record)
-                same = known.same_training(record)
-                store.exported_runs[run.key] = known.combined(record) if same else known
+            if not record:
+                continue
+            known, rank = store.exported_runs.get(run.key), (name in wanted, len(record.contents()))
+            if known and known.same_training(record):
+                store.exported_runs[run.key] = known.combined(record)
+            elif run.key not in ranks or rank > ranks[run.key]:
+                store.exported_runs[run.key] = record
+            ranks[run.key] = max(rank, ranks.get(run.key, rank))
     return store
 
 

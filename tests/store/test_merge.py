@@ -58,6 +58,22 @@ def test_merging_does_not_splice_two_trainings_of_one_run(cli, monkeypatch):
     assert not (RESULTS / "logits").exists()
 
 
+@pytest.mark.parametrize("fuller", ["a", "b"])
+def test_an_export_with_two_trainings_of_one_run_loses_neither(cli, monkeypatch, fuller):
+    logits, commands = XGBoost.logits, {}
+    for name, scale in (("a", 1), ("b", 2)):
+        monkeypatch.setattr(XGBoost, "logits", lambda model, part, s=scale: s * logits(model, part))
+        study = "procedures" if name == fuller else "none"
+        commands[name] = [*TREES, "--experiment", name, "--study", study]
+        cli(*commands[name], "--results", name)
+        cli("export", "export", "--update", "--results", name)
+    cli("merge", "export")
+    for name, command in commands.items():
+        assert "To train: 0 runs" in cli(*command, "--dry-run").stdout
+        cli("merge", "export", "--experiment", name, "--results", f"{name}-again")
+        pd.testing.assert_frame_equal(tables(f"{name}-again")[0], tables(name)[0])
+
+
 def test_merging_takes_a_damaged_failure_as_it_is(cli):
     cli(*TREES, "--time-limit", 0, "--results", "other")
     next(Path("other").glob("failures/*")).write_bytes(b"\xff")
