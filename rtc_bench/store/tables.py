@@ -11,6 +11,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -106,7 +107,12 @@ class StoredTable:
         if self.rows.empty or older.rows.empty:
             return self
         both = stack([older.rows, self.rows])
-        lists = {name: both[name].map(str) for name in both if both[name].dtype == object}
+        # A list is read back from Parquet as an array.
+        lists = {
+            name: both[name].map(lambda cell: str(np.asarray(cell).tolist()))
+            for name in both
+            if both[name].dtype == object
+        }
         is_known = both.assign(**lists).duplicated().to_numpy()[len(older.rows) :]
         return StoredTable(self.schema, self.rows[~is_known], self.about)
 

@@ -110,8 +110,10 @@ def test_appending_adds_only_new_rows_and_rewrites_no_file(cli):
         files = {path: path.read_bytes() for path in Path("export").rglob("*.parquet")}
         assert before.items() <= files.items()
         before = files
-    pieces = [pd.read_parquet(path) for path in Path("export/appended").glob("*/scores.parquet")]
-    assert (len(pieces), sum(map(len, pieces))) == (3, len(tables()[0]))
+    for name in ("scores", "curves", "validation_size", "averaging"):
+        pieces = [pd.read_parquet(path) for path in Path().glob(f"export/*/*/{name}.parquet")]
+        whole = pd.read_parquet(Path(RESULTS, f"{name}.parquet"))
+        assert (len(pieces), sum(map(len, pieces))) == (3, len(whole))
 
     cli("merge", "export", "--results", "clone", "--experiment", "long")
     assert "Nothing to train" in cli(*command, "--results", "clone").stderr
