@@ -32,7 +32,7 @@ class Evidence:
     def of(cls, results: "Results") -> "Evidence":
         """From one experiment. Of datasets with equal fingerprints, only the first is kept."""
         ((name, about),) = results.about.items()
-        studies = (results.studies.get(s, pd.DataFrame()) for s in ("validation_size", "averaging"))
+        studies = (_study(results, study, about) for study in ("validation_size", "averaging"))
         whole = cls(results.scores, results.curves, next(studies), next(studies), name, about)
         return whole._where(lambda table: ~table["dataset"].isin(list(copies(about))))
 
@@ -49,6 +49,14 @@ class Evidence:
     def _where(self, keep: Callable[[pd.DataFrame], Any]) -> "Evidence":
         tables = {name: getattr(self, name) for name in ("scores", "curves", "sizes", "averaging")}
         return replace(self, **{name: t[keep(t)] for name, t in tables.items() if len(t)})
+
+
+def _study(results: "Results", name: str, about: Mapping[str, Any]) -> pd.DataFrame:
+    """Empty if it is switched off, and only the runs shared with another experiment have it."""
+    table = results.studies.get(name, pd.DataFrame())
+    if table.empty or name in about.get("required", [name]):
+        return table
+    return table if on_same_runs(results.scores, table).all() else pd.DataFrame()
 
 
 def copies(about: Mapping[str, Any]) -> dict[str, str]:

@@ -28,3 +28,16 @@ def test_copies_and_models_at_chance_leave_every_table():
     judged = evidence_of(scores, "split == 0", data={"b": "1", "a": "1", "c": "2"}).above_chance()
     for table in (judged.scores, judged.curves, judged.sizes):
         assert set(table["dataset"] + " " + table["model"]) == {"a mlp", "a xgboost", "c xgboost"}
+
+
+@pytest.mark.parametrize(
+    ("recorded_on", "required", "expected"),
+    [
+        ("dataset == 'a'", ["logloss"], set()),
+        ("dataset == 'a'", ["logloss", "validation_size"], {"a"}),
+        ("split >= 0", ["logloss"], {"a", "b"}),
+    ],
+)
+def test_a_study_that_is_off_counts_only_if_every_run_has_it(recorded_on, required, expected):
+    sizes = evidence_of(full_scores(datasets="ab"), recorded_on, required=required).sizes
+    assert set(sizes.get("dataset", ())) == expected
