@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -53,10 +54,7 @@ def _clauses(rows: pd.DataFrame, *, sizes: bool = False, datasets: bool = True) 
     for row in rows.itertuples():
         name = case_label(row) if datasets else labels.model_label(row.model)
         if row.finding in _ANSWERS:
-            size = signed(row.mean if row.unit == "split" else row.shift, ".2g")
-            groups[_ANSWERS[row.finding]].append(
-                f"{name} ({size}% test logloss)" if sizes else name
-            )
+            groups[_ANSWERS[row.finding]].append(f"{name} ({_size(row)})" if sizes else name)
         elif math.isnan(row.within):
             groups[_OTHERWISE].append(name)
         else:
@@ -67,6 +65,13 @@ def _clauses(rows: pd.DataFrame, *, sizes: bool = False, datasets: bool = True) 
     return "; ".join(
         f"{answer} {labels.listed(groups[answer])}" for answer in answers if groups[answer]
     )
+
+
+def _size(row: Any) -> str:
+    size = signed(row.mean if row.unit == "split" else row.shift, ".2g")
+    # The typical change leaves out ties, so it is not that of all tables.
+    where = f" on the {row.n - row.ties} that differ" if row.unit == "dataset" and row.ties else ""
+    return f"{size}% test logloss{where}"
 
 
 def caveats(evidence: Evidence, max_warned: int | None = None) -> Iterator[str]:

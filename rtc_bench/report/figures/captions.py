@@ -18,10 +18,10 @@ def captioned(
 
 def source_note(evidence: Evidence, shown: pd.DataFrame) -> str:
     """The experiment, its preset, how many datasets are shown, and what is missing."""
-    about, datasets = evidence.about, counted(shown["dataset"].nunique(), "dataset")
+    about, names = evidence.about, set(shown["dataset"])
     preset = f"{about['preset']} preset" + (f" with {about['changes']}" if about["changes"] else "")
-    note = f"Experiment {evidence.name}: {preset}, {datasets}"
-    if repeated := copies(about):
+    note = f"Experiment {evidence.name}: {preset}, {counted(len(names), 'dataset')}"
+    if repeated := [copy for copy, original in copies(about).items() if original in names]:
         note += f", not counting {counted(len(repeated), 'duplicate')}"
     if precision := about["protocol"].get("precision"):
         note += f", trained in {precision}"

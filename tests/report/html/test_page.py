@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from frames import full_scores, results_of
+from frames import full_scores, results_of, scores_of
 
 from rtc_bench.analysis.procedures import PAPER
 from rtc_bench.report.html import page
@@ -75,3 +75,9 @@ def test_the_answer_waits_until_an_experiment_has_reached_all_its_tables(
         rows.append(scores.assign(experiment=done))
     source = page.render(Results({SCORES: StoredTable(SCORES, pd.concat(rows), about)}))
     assert f'class="answer">{answer}' in source
+
+
+def test_the_answer_says_on_how_many_tables_its_figure_rests(monkeypatch):
+    monkeypatch.setattr(page, "embed", lambda *_: [])
+    source = page.render(results_of(scores_of([0.9] * 8 + [1] * 12)))
+    assert "(−10% test logloss on the 8 that differ)" in source
