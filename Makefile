@@ -53,7 +53,7 @@ publish: install
 
 # Those that the docs show, or that match a figure or table of the paper.
 PUBLISHED := theory/* calibrators-*/* tabular-tuned/*-tuned* \
-	$(addprefix tabular-standard/,boxplot-* criteria-*-all stopping-times-all training-curve-* validation-*) \
+	$(addprefix talent-default/,boxplot-* criteria-*-large stopping-times-large validation-*) \
 	$(addprefix cifar/,boxplot procedures-* table-*) cifar-cosine/training-curve-*
 
 published-figures: install
@@ -61,6 +61,7 @@ published-figures: install
 	$(RTC) plot --results results/published --figures figures/published --format png \
 		$(patsubst %,--figure '%',$(PUBLISHED))
 	$(RTC) report --results results/published --figures figures/published
+	$(BIN)/python experiments/talent-copies/evidence.py results/published docs/evidence.md
 
 .venv-peers/installed: benchmarks/peer-requirements.txt
 	$(PYTHON) -m venv .venv-peers

@@ -95,13 +95,17 @@ def test_a_run_on_your_table_ends_with_a_plain_answer(cli):
 
 def test_the_published_results_open_and_are_what_the_readme_says(cli):
     published = ROOT / "results/published"
-    scores = pd.read_parquet(published / "scores.parquet")
-    scores = scores.query("experiment == 'tabular-standard' and model == 'mlp'")
-    loss = scores.query("calibration == 'ts'").pivot_table("logloss", "dataset", "criterion")
-    gain = 100 * (1 - loss["ts-refinement"] / loss["logloss"])
+    # Another test holds these tables to the results.
+    evidence = (ROOT / "docs/evidence.md").read_text("utf-8").split("<!-- default procedures")[1]
+    plain, averaged = (
+        re.findall(
+            r"−?([\d.]+) \[.*?\] (\d+)/\d+/(\d+)", re.search(f"\\| {row} \\|.*", evidence)[0]
+        )
+        for row in (r"TS-Ref\.\+TS", "Refine, average, calibrate")
+    )
     readme = " ".join(PAGES[0].read_text("utf-8").split())
-    assert f"a median {gain.median():.1f} %" in readme
-    assert f"on {(gain > 0).sum()} of the tables" in readme
+    assert f"falls on {plain[1][1]} tables and rises on {plain[1][2]}." in readme
+    assert f"{averaged[1][0]} % for the MLP and {averaged[0][0]} % for RealMLP" in readme
     assert cli("export", "copy", "--results", published).exit_code == 0
     files = [*published.rglob("*.*"), *(ROOT / "figures/published").rglob("*.*")]
     assert sum(path.stat().st_size for path in files) <= 30e6

@@ -1,21 +1,25 @@
-"""Prints the tables of docs/evidence.md for the study on the paper's tables, as Markdown.
+"""The tables of docs/evidence.md for the study on the paper's tables, as Markdown.
 
-Usage: python experiments/talent-copies/evidence.py [RESULTS], by default results/published.
+Usage: python experiments/talent-copies/evidence.py [RESULTS [PAGE]]
+It prints them, or replaces those in PAGE that follow a comment with their name.
 The hypotheses, size classes and rules here were fixed before the study's results were looked at.
 """
 
 import math
+import re
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import yaml
 
 import rtc_bench
-from rtc_bench.analysis.claims import marked
+from rtc_bench.analysis.claims import CLAIMS, Mark, marked
 from rtc_bench.analysis.comparison import compare
 from rtc_bench.analysis.effects import Finding, effects, holm
 from rtc_bench.analysis.evidence import Evidence
@@ -30,10 +34,8 @@ from rtc_bench.analysis.procedures import (
 )
 from rtc_bench.analysis.sizes import SAFE_MARGIN
 from rtc_bench.report import labels
-from rtc_bench.report.html.claims import claim_tables
 from rtc_bench.report.tables import columns as c
-from rtc_bench.report.tables import formats
-from rtc_bench.report.tables.columns import TextTable, tabulate
+from rtc_bench.report.tables.formats import escape_markdown
 
 CONTROL, AVERAGE, WEIGHT_AVERAGE = TOP_TEN
 HYPOTHESES = {"H1": REFINE_THEN_CALIBRATE, "H2": CONTROL}
@@ -41,18 +43,17 @@ COMPARED = [REFINE_THEN_CALIBRATE, PRIOR, CONTROL, AVERAGE, WEIGHT_AVERAGE]
 # The fewest validation rows of each class of tables. 1,600 are those of 10,000 rows in all.
 SIZES = (0, 400, 1600, 6400)
 LEFT_OUT = {
-    "none": (),
     "twins": ("twin",),
     "leaking tables": ("leak",),
     "over 5% of test rows in training": ("repeated-rows",),
     "all three": ("twin", "leak", "repeated-rows"),
 }
-N_WORST = 3
-
-TYPICAL = c.Column("Typical change", lambda row: c.Cell(c.shift_text(row), row.shift))
-COUNT = c.number("Tables", "n")
 SIZE_NAMES = {low: f"{low:,} to {high - 1:,}" for low, high in pairwise(SIZES)}
-SIZE = c.text("Validation rows", lambda row: SIZE_NAMES.get(row.size, f"{row.size:,} or more"))
+SIZE_NAMES |= {SIZES[0]: f"under {SIZES[1]:,}", SIZES[-1]: f"{SIZES[-1]:,} or more"}
+# The claim that is another one on fewer tables.
+ON_LARGE_TABLES = CLAIMS[2]
+
+Text = Callable[[Any], str]
 
 
 def read_collections() -> dict[str, set[str]]:
@@ -105,85 +106,140 @@ def safe_from(found: pd.DataFrame) -> pd.DataFrame:
 def advice(found: pd.DataFrame) -> pd.DataFrame:
     """For each model and class, the clearly better procedure of lowest median, else the baseline.
 
-    `one` is among those that predict with one model, and `any` allows ten.
+    Once among those that predict with one model, and once allowing ten.
     """
 
     def best(rows: pd.DataFrame) -> str:
-        better = rows[rows["finding"] == Finding.BETTER].sort_values("median")
-        for row in better.itertuples():
-            label = labels.procedure_label(Procedure(row.criterion, row.calibration))
-            return f"{label}: {c.median_text(row)}"
+        for row in rows[rows["finding"] == Finding.BETTER].sort_values("median").itertuples():
+            return f"{procedure_text(row)}: {c.median_text(row, '')}"
         return labels.procedure_label(BASELINE)
 
-    costly = [CONTROL.criterion, AVERAGE.criterion]
+    costly = {"one": [CONTROL.criterion, AVERAGE.criterion], "ten": []}
     return pd.DataFrame(
         [
-            (*key, rows["n"].max(), best(rows[~rows["criterion"].isin(costly)]), best(rows))
-            for key, rows in found.groupby(["setting", "model", "size"])
+            (*key, budget, best(rows[~rows["criterion"].isin(too_costly)]))
+            for budget, too_costly in costly.items()
+            for key, rows in found.groupby(["model", "size"])
         ],
-        columns=["setting", "model", "size", "n", "one", "any"],
+        columns=["model", "size", "budget", "text"],
     )
 
 
 def worst_tables(scores: pd.DataFrame) -> pd.DataFrame:
     changes = compare(scores, COMPARED).sort_values("change", ascending=False)
-    changes["text"] = [
-        f"{row.dataset} ({c.signed(row.change, '.0f')}%, {row.value - row.baseline:.2g} nats)"
-        for row in changes.itertuples()
-    ]
-    groups = changes.groupby(["setting", "model", *Procedure._fields], as_index=False)
-    return groups["text"].agg(lambda texts: "; ".join(texts[:N_WORST]))
+    return changes.drop_duplicates(["model", *Procedure._fields])
 
 
-def study_tables(evidence: Evidence, collections: Mapping[str, set[str]]) -> Iterator[TextTable]:
-    scores, case = evidence.above_chance().scores, [c.MODEL, c.SETTING]
-    mark = c.text("Gain", c.mark_text)
-    columns = [*case, c.PROCEDURE, c.text("Left out", lambda row: row.left_out), COUNT, TYPICAL]
-    yield tabulate("Without doubtful tables", robustness(scores, collections), [*columns, mark])
-    found = by_size(scores)
-    compared = rows_of(found, COMPARED)
-    yield tabulate("By validation size", compared, [*case, c.PROCEDURE, SIZE, COUNT, c.MEDIAN])
-    safe = c.number("Safe from", "size", lambda n: "not shown" if math.isnan(n) else f"{n:,.0f}")
-    yield tabulate("Validation rows needed", safe_from(compared), [*case, c.PROCEDURE, safe])
-    worst = c.Column("Worst tables", lambda row: c.Cell(row.text))
-    yield tabulate("Where each does worst", worst_tables(scores), [*case, c.PROCEDURE, worst])
-    choices = [c.text("With one model", lambda r: r.one), c.text("With ten", lambda r: r.any)]
-    yield tabulate("What to use (exploratory)", advice(found), [*case, SIZE, COUNT, *choices])
+def claims(evidence: Evidence, large: Collection[str]) -> pd.DataFrame:
+    """On all tables and on the large ones. What rests on large tables alone stands once."""
+    table = pd.concat(
+        judged.assign(claim=claim.statement, tables=name, claim_unit=claim.unit)
+        for claim in CLAIMS
+        for name, part in {"all": evidence, "large": evidence.only(large)}.items()
+        if claim != ON_LARGE_TABLES and len(judged := claim.judge(part))
+    )
+    return table.drop_duplicates(["claim", "model", "n"], keep="last")
 
 
-def show(caption: str, rows: list[list[str]], n_text: int) -> None:
-    cells = [[formats.escape_markdown(text) for text in row] for row in rows]
-    print(formats.markdown(caption, cells, n_text))
+def procedure_text(row: Any) -> str:
+    return labels.procedure_label(Procedure(row.criterion, row.calibration))
 
 
-def show_claims(evidence: Evidence, which: str) -> None:
-    for table in claim_tables(evidence.above_chance()).values():
-        rows = [
-            [claim.statement]
-            + [f"{cells[m].words}: {cells[m].estimate}" if m in cells else "" for m in table.cases]
-            for claim, cells in table.rows.items()
-        ]
-        show(f"{table.caption}, on {which}", [["Claim", *table.cases], *rows], 1)
+def judged_text(row: Any, unit: str = "%") -> str:
+    estimate = c.shift_text(row, "")
+    plain = {Mark.SUPPORTED: f"**{estimate}**", Mark.UNDECIDED: estimate}
+    if row.mark == Mark.CONTRADICTED and row.ties == row.n:
+        return "contradicted: mostly the same"
+    return plain.get(row.mark, f"{estimate}: {c.mark_text(row, unit)}")
 
 
-def main(folder: str = "results/published") -> None:
-    collections = read_collections()
+def mean_text(row: Any) -> str:
+    mean, low, high = (
+        c.signed(100 * (ratio - 1), ".1f") for ratio in (row.ratio, row.ratio_low, row.ratio_high)
+    )
+    return f"{mean} [{low}, {high}] {row.wins}/{row.ties}/{row.losses}"
+
+
+def hypothesis_text(row: Any) -> str:
+    return f"{mean_text(row)}, p = {row.p:.2g}"
+
+
+def risk_text(row: Any) -> str:
+    safe = "not shown" if math.isnan(row.size) else f"{row.size:,.0f}" if row.size else "any"
+    name, nats = escape_markdown(labels.short(row.dataset)), row.value - row.baseline
+    return f"{safe}; {name} {c.signed(row.change, '.0f')} % ({nats:.2g})"
+
+
+def across_models(frame: pd.DataFrame, heads: Mapping[str, Text], cell: Text) -> str:
+    """A Markdown table with a column for each model, and its rows in the frame's order."""
+    models = labels.in_order(set(frame["model"]), labels.MODELS)
+    cells: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+    for row in frame.itertuples():
+        cells[tuple(head(row) for head in heads.values())][row.model] = cell(row)
+    header = [*heads, *map(labels.model_label, models)]
+    rows = [[*head, *(texts.get(model, "") for model in models)] for head, texts in cells.items()]
+    for above, row in reversed(list(pairwise(rows))):
+        row[0] = "" if row[0] == above[0] else row[0]
+    first, *others = (f"| {' | '.join(row)} |\n" for row in [header, *rows])
+    return "".join([first, "|---" * len(heads) + "|--:" * len(models) + "|\n", *others])
+
+
+def study_tables(evidence: Evidence, collections: Mapping[str, set[str]]) -> dict[str, str]:
+    scores, procedure = evidence.scores, {"Procedure": procedure_text}
+    found, keys = by_size(scores), ["model", *Procedure._fields]
+    safe = safe_from(rows_of(found, COMPARED))
+    kept = robustness(scores, collections)
+    return {
+        "claims": across_models(
+            claims(evidence, collections["large"]),
+            {"Claim": lambda row: row.claim, "Tables": lambda row: row.tables},
+            lambda row: judged_text(row, row.claim_unit),
+        ),
+        "procedures": across_models(effects(scores, COMPARED), procedure, mean_text),
+        "robustness": across_models(
+            kept.sort_values("criterion", kind="stable"),
+            {**procedure, "Left out": lambda row: row.left_out},
+            judged_text,
+        ),
+        "risks": across_models(safe.merge(worst_tables(scores), on=keys), procedure, risk_text),
+        "advice": across_models(
+            advice(found),
+            {"Models": lambda row: row.budget, "Validation rows": lambda row: SIZE_NAMES[row.size]},
+            lambda row: row.text,
+        ),
+    }
+
+
+def all_tables(folder: str) -> dict[str, str]:
+    """By names such as `default claims`."""
+    collections, tables = read_collections(), {}
     for results in rtc_bench.load(folder):
-        evidence = Evidence.of(results)
-        if not evidence.name.startswith("talent-") or evidence.scores.empty:
+        evidence = Evidence.of(results).above_chance()
+        study, _, setting = evidence.name.partition("-")
+        if study != "talent" or evidence.scores.empty:
             continue
-        print(f"## {evidence.name}\n\n{labels.missing_note(evidence.about)}\n")
-        show_claims(evidence, "all tables")
-        show_claims(evidence.only(collections["large"]), "the paper's large tables")
-        tables = list(study_tables(evidence, collections))
-        if evidence.name == "talent-default":
+        scores = evidence.scores[evidence.scores["setting"] == setting]
+        # Curves and subsamples are of default configurations.
+        own = replace(evidence, scores=scores) if setting == "default" else Evidence(scores)
+        tables |= {f"{setting} {k}": v for k, v in study_tables(own, collections).items()}
+        if setting == "default":
             # Exactly the tables that were named beforehand, with no later exclusions.
             tested = hypotheses(results.scores, collections["unexplored"])
-            columns = [c.text("Hypothesis", lambda row: row.hypothesis), c.MODEL, COUNT, c.MEDIAN]
-            p = c.number("p", "p", "{:.2g}".format)
-            tables.insert(0, tabulate("H1 and H2", tested, [*columns, c.RATIO, c.SIGNS, p]))
-        for table in tables:
-            show(table.caption, [table.header, *table.texts], table.n_text)
+            heads = {"Hypothesis": lambda row: row.hypothesis}
+            tables["hypotheses"] = across_models(tested, heads, hypothesis_text)
+    return tables
+
+
+def filled(page: str, tables: Mapping[str, str]) -> str:
+    return re.sub(r"(<!-- (.+) -->\n)(\|.*\n)*", lambda found: found[1] + tables[found[2]], page)
+
+
+def main(folder: str = "results/published", page: str = "") -> None:
+    tables = all_tables(folder)
+    if page:
+        Path(page).write_text(filled(Path(page).read_text("utf-8"), tables), "utf-8")
+    else:
+        print(*(f"<!-- {name} -->\n{table}" for name, table in tables.items()), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import re
 import runpy
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from rtc_bench.analysis.procedures import PAPER, TOP_TEN
 from rtc_bench.store.results import Results
 from rtc_bench.store.tables import StoredTable
 
-SCRIPT = runpy.run_path(Path(__file__).parents[2] / "experiments/talent-copies/evidence.py")
+ROOT = Path(__file__).parents[2]
+SCRIPT = runpy.run_path(ROOT / "experiments/talent-copies/evidence.py")
 COLLECTIONS = SCRIPT["read_collections"]()
 
 
@@ -43,23 +45,40 @@ def test_a_procedure_is_safe_and_advised_only_from_the_size_where_it_stops_losin
     )
     found = SCRIPT["by_size"](scores)
     assert SCRIPT["safe_from"](found)["size"].item() == 400
-    advised = [text.partition(":")[0] for text in SCRIPT["advice"](found)["one"]]
-    assert advised == ["Logloss+TS", "Logloss+TS", "TS-Ref.+TS"]
-    assert (
-        SCRIPT["worst_tables"](scores)["text"].item().startswith("d9100 (+10%, 0.05 nats); d8100")
-    )
+    advised = [text.partition(":")[0] for text in SCRIPT["advice"](found)["text"]]
+    assert advised == ["Logloss+TS", "Logloss+TS", "TS-Ref.+TS"] * 2
+    (worst,) = SCRIPT["worst_tables"](scores).assign(size=400).itertuples()
+    assert SCRIPT["risk_text"](worst) == "400; d9100 +10 % (0.05)"
 
 
-def test_every_table_is_printed_and_doubtful_tables_are_left_out(monkeypatch, capsys):
+def test_doubtful_tables_are_left_out():
     names = [*sorted(COLLECTIONS["unexplored"] - COLLECTIONS["repeated-rows"])[:6], "electricity"]
     names += sorted(COLLECTIONS["leak"])[:1]
-    made = results_of(full_scores([*PAPER[:2], *PAPER[6:8], *PAPER[-2:], *NEW], names, ["mlp"]))
-    about = {"talent-default": made.about["e"]}
-    rows = {s: t.rows.assign(experiment="talent-default") for s, t in made.tables.items()}
+    kept = SCRIPT["robustness"](full_scores([*PAPER[:2], REFINED], names, ["mlp"]), COLLECTIONS)
+    assert kept.set_index("left_out")["n"]["leaking tables"] == len(names) - 1
+
+
+def test_a_tuned_study_is_judged_on_its_tuned_models(monkeypatch, capsys):
+    names = sorted(COLLECTIONS["large"])[:8]
+    default = full_scores([*PAPER[:2], *PAPER[6:8], *PAPER[-2:], *NEW], names, ["mlp"])
+    tuned = default.assign(setting="tuned")
+    tuned.loc[tuned["criterion"] == "ts-refinement", "logloss"] *= 0.5
+    made = results_of(pd.concat([default, tuned]))
+    about = {"talent-tuned": made.about["e"]}
+    rows = {s: t.rows.assign(experiment="talent-tuned") for s, t in made.tables.items()}
     results = Results({s: StoredTable(s, table, about) for s, table in rows.items()})
     monkeypatch.setattr("rtc_bench.load", lambda _: results, raising=False)
     SCRIPT["main"]()
     printed = capsys.readouterr().out
-    assert printed.count("| --- |") >= 8
-    assert "| TS-Ref.+TS | none | 8 |" in printed
-    assert "| TS-Ref.+TS | leaking tables | 7 |" in printed
+    assert "<!-- tuned claims -->" in printed
+    assert re.search(r"stopping on logloss \| large \| \*\*−(49|50|51) ", printed)
+    assert "| all |" not in printed
+
+
+def test_the_docs_tables_are_those_of_the_published_results(tmp_path):
+    text, page = (ROOT / "docs/evidence.md").read_text("utf-8"), tmp_path / "evidence.md"
+    emptied, n_tables = re.subn(r"(?<=-->\n)(\|.*\n)+", "", text)
+    assert n_tables >= 6
+    page.write_text(emptied, "utf-8")
+    SCRIPT["main"](ROOT / "results/published", page)
+    assert page.read_text("utf-8") == text, "run `make published-figures`"
