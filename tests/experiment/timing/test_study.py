@@ -53,7 +53,7 @@ def test_it_stores_prints_and_draws_every_method(cli):
     assert (rows["seconds"] > 0).all()
     ours = next(line for line in result.stdout.splitlines() if line.startswith("rtc-bench TS  "))
     assert f"{rows[rows['method'] == 'ts']['logloss'].mean():.4f}" in ours
-    assert "quick preset, 2 datasets" in result.stdout
+    assert "(quick): 2 datasets" in result.stdout
     assert "2 datasets (24 rows)" in result.stdout
 
     metadata = json.loads(pq.read_schema(TABLE).metadata[b"rtc_bench"])

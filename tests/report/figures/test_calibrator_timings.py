@@ -59,7 +59,7 @@ def test_points_lines_and_captions_show_the_rows():
     for figure in (first, second):
         caption = " ".join(figure.get_supxlabel().split())
         for words in (
-            "standard preset, 3 datasets",
+            "(standard): 3 datasets",
             "Unfinished: 6 of 9",
             "2 datasets (2,000 to 4,000 rows)",
             "a bound on 1 validation set",
