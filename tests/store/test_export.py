@@ -79,9 +79,9 @@ def test_unfinished_calibrators_do_not_replace_finished_ones(cli):
 
 def test_an_update_keeps_the_other_theory_variant_and_calibrator_preset(cli):
     copy_published("export")
-    standard, theory = (read_table(PUBLISHED, kind) for kind in (CALIBRATORS, THEORY_HEATMAP))
-    quick = standard.rows.head(3).assign(preset="quick")
-    write_table(RESULTS, StoredTable(CALIBRATORS, quick, {"quick": standard.about["standard"]}))
+    before, theory = (read_table(Path("export"), kind) for kind in (CALIBRATORS, THEORY_HEATMAP))
+    quick = before.rows.head(3).assign(preset="quick")
+    write_table(RESULTS, StoredTable(CALIBRATORS, quick, {"quick": before.about["standard"]}))
     write_table(RESULTS, replace(theory.only(["exact"]), rows=theory.part("exact").head(2)))
 
     compared = cli("compare", "export").stderr
@@ -89,7 +89,7 @@ def test_an_update_keeps_the_other_theory_variant_and_calibrator_preset(cli):
     assert f"The calibrators' quick preset is only in {RESULTS}." in compared
     assert cli("export", "export", "--update").exit_code == 0
     presets = pd.read_parquet("export/calibrators.parquet")["preset"].value_counts()
-    assert presets.to_dict() == {"quick": 3, "standard": len(standard.rows)}
+    assert presets.to_dict() == {"quick": 3, **before.rows["preset"].value_counts()}
     variants = pd.read_parquet(f"export/{THEORY_HEATMAP.file}")["smoothing"].value_counts()
     assert variants.to_dict() == {False: 2, True: len(theory.part("smoothed"))}
 
