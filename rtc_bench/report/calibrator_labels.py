@@ -20,11 +20,11 @@ METHODS = {
 }
 
 
-def source_note(name: str, rows: pd.DataFrame) -> str:
-    """`name` is that of a preset or of an experiment."""
+def source_note(preset: str, rows: pd.DataFrame) -> str:
+    """`preset` may also be the name of an experiment."""
     datasets = counted(rows["dataset"].nunique(), "dataset")
     splits = counted(rows["split"].nunique(), "split")
-    return f"Default XGBoost stopped on validation error ({name}): {datasets}, {splits}."
+    return f"Default XGBoost stopped on validation error ({preset}): {datasets}, {splits}."
 
 
 def protocol_note(rows: pd.DataFrame) -> str:
