@@ -219,6 +219,8 @@ def all_tables(folder: str) -> dict[str, str]:
         if study != "talent" or evidence.scores.empty:
             continue
         scores = evidence.scores[evidence.scores["setting"] == setting]
+        if scores.empty:  # No search has ended yet.
+            continue
         # Curves and subsamples are of default configurations.
         own = replace(evidence, scores=scores) if setting == "default" else Evidence(scores)
         tables |= {f"{setting} {k}": v for k, v in study_tables(own, collections).items()}

@@ -63,13 +63,18 @@ def test_a_tuned_study_is_judged_on_its_tuned_models(monkeypatch, capsys):
     default = full_scores([*PAPER[:2], *PAPER[6:8], *PAPER[-2:], *NEW], names, ["mlp"])
     tuned = default.assign(setting="tuned")
     tuned.loc[tuned["criterion"] == "ts-refinement", "logloss"] *= 0.5
-    made = results_of(pd.concat([default, tuned]))
-    about = {"talent-tuned": made.about["e"]}
-    rows = {s: t.rows.assign(experiment="talent-tuned") for s, t in made.tables.items()}
-    results = Results({s: StoredTable(s, table, about) for s, table in rows.items()})
-    monkeypatch.setattr("rtc_bench.load", lambda _: results, raising=False)
-    SCRIPT["main"]()
-    printed = capsys.readouterr().out
+
+    def printed_for(scores):
+        made = results_of(scores)
+        about = {"talent-tuned": made.about["e"]}
+        rows = {s: t.rows.assign(experiment="talent-tuned") for s, t in made.tables.items()}
+        results = Results({s: StoredTable(s, table, about) for s, table in rows.items()})
+        monkeypatch.setattr("rtc_bench.load", lambda _: results, raising=False)
+        SCRIPT["main"]()
+        return capsys.readouterr().out
+
+    assert printed_for(default) == "\n"  # No search has ended yet.
+    printed = printed_for(pd.concat([default, tuned]))
     assert "<!-- tuned claims -->" in printed
     assert re.search(r"stopping on logloss \| large \| \*\*−(49|50|51) ", printed)
     assert "| all |" not in printed
