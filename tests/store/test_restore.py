@@ -80,16 +80,17 @@ def test_an_export_does_not_count_another_experiments_run_that_lacks_a_study(cli
 
 def test_the_published_runs_are_not_trained_again_and_come_back_as_they_were(cli):
     names = ("tabular-standard", "tabular-tuned", "vision-standard")
-    RESULTS.mkdir(parents=True)
-    for path in (ROOT / "results/published").glob("*.parquet"):
-        shutil.copy(path, RESULTS)
-    before = rtc_bench.load(RESULTS).only(names)
+    # The study of 154 tables holds other trainings of some of these runs, so they are named.
+    chosen = [f"--experiment={name}" for name in (*names, "vision-standard-cosine")]
+    assert cli("merge", ROOT / "results/published", *chosen).exit_code == 0
+    before = rtc_bench.load(ROOT / "results/published").only(names)
     for name in names:
         result = cli("run", "--spec", ROOT / f"experiments/{name}.yaml", "--device", "cpu")
         assert (result.exit_code, "Nothing to train" in result.stderr) == (0, True)
     after = rtc_bench.load(RESULTS).only(names)
     for schema, table in before.tables.items():
-        pd.testing.assert_frame_equal(after.table(schema).rows[table.rows.columns], table.rows)
+        own = table.rows.dropna(axis=1, how="all")  # Columns that only other experiments fill.
+        pd.testing.assert_frame_equal(after.table(schema).rows[own.columns], own)
 
 
 def test_a_shared_runs_further_study_is_not_required_of_the_others(cli):
