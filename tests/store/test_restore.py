@@ -90,7 +90,9 @@ def test_the_published_runs_are_not_trained_again_and_come_back_as_they_were(cli
     after = rtc_bench.load(RESULTS).only(names)
     for schema, table in before.tables.items():
         own = table.rows.dropna(axis=1, how="all")  # Columns that only other experiments fill.
-        pd.testing.assert_frame_equal(after.table(schema).rows[own.columns], own)
+        # A training that both share also brings the other study's further procedures.
+        same = own[list(schema.key)].merge(after.table(schema).rows, how="left")
+        pd.testing.assert_frame_equal(same[own.columns], own)
 
 
 def test_a_shared_runs_further_study_is_not_required_of_the_others(cli):
