@@ -9,7 +9,7 @@ from rtc_bench.experiment.definition import Experiment
 from rtc_bench.experiment.inspections import InspectedData, inspect_usable
 from rtc_bench.experiment.runs import Run, runs_on
 from rtc_bench.store.folder import Store
-from rtc_bench.store.keys import LOGITS, search_key
+from rtc_bench.store.keys import LOGITS, run_key, search_key
 from rtc_bench.store.trajectory import Trajectory
 
 Say = Callable[[str], None]
@@ -22,8 +22,8 @@ class Plan:
     missing: list[Run]
     # Sources that are not downloaded, and whose runs are therefore not planned.
     unavailable: list[Source]
-    # For each run that is stored only as part of a whole search, that search's key.
-    search_keys: dict[str, str]
+    # For runs that are stored under another key: a whole search's, or a second training's.
+    stored_keys: dict[str, str]
 
     @property
     def unlabelled(self) -> list[Source]:
@@ -48,16 +48,25 @@ def make_plan(experiment: Experiment, store: Store, say: Say, *, dry: bool = Fal
     ready = [source for source in experiment.sources if source not in unavailable]
     found = inspect_usable(ready, experiment.max_rows, say, remember=not dry)
     runs = [run for data in found for run in runs_on(experiment, data)]
-    search_keys = {} if experiment.keep_logits else _stored_searches(runs, store)
-    missing = [run for run in runs if run.key not in search_keys and not is_done(run, store)]
-    return Plan(experiment, runs, missing, unavailable, search_keys)
+    keys = {} if experiment.keep_logits else _stored_searches(runs, store)
+    keys |= _own_trainings(experiment.name, runs, store)
+    missing = [run for run in runs if run.key not in keys and not is_done(run, store)]
+    return Plan(experiment, runs, missing, unavailable, keys)
 
 
-def is_done(run: Run, store: Store) -> bool:
+def is_done(run: Run, store: Store, stored_key: str = "") -> bool:
+    key = stored_key or run.key
     if not run.keep_logits:
-        return store.has_run(run.key, run.recording.required)
-    n_stored = Trajectory(store.logits_folder(run.key)).n_stored()
-    return store.has_run(run.key, [*run.recording.required, LOGITS]) and n_stored == run.n_steps
+        return store.has_run(key, run.recording.required)
+    n_stored = Trajectory(store.logits_folder(key)).n_stored()
+    return store.has_run(key, [*run.recording.required, LOGITS]) and n_stored == run.n_steps
+
+
+def _own_trainings(name: str, runs: Sequence[Run], store: Store) -> dict[str, str]:
+    """The runs of which the experiment brought its own training, from other hardware."""
+    listed = earlier.runs if (earlier := store.manifest(name)) else []
+    own = {run_key(run.key): run.key for run in listed if run_key(run.key) != run.key}
+    return {r.key: own[r.key] for r in runs if r.key in own and is_done(r, store, own[r.key])}
 
 
 def _stored_searches(runs: Sequence[Run], store: Store) -> dict[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from rtc_bench.experiment.plan import Plan, Say
 from rtc_bench.plugins.plugin import labels_of
 from rtc_bench.store.folder import Store, lock
+from rtc_bench.store.keys import run_key
 from rtc_bench.store.manifest import Manifest
 
 
@@ -14,7 +15,8 @@ def save_plan(plan: Plan, store: Store, say: Say) -> None:
         if earlier := store.manifest(manifest.name):
             manifest = _with_earlier_rows(manifest, earlier)
             in_plan = {*manifest.runs, *(run.planned for run in plan.runs)}
-            if n_dropped := len(set(earlier.runs) - in_plan):
+            before = {run._replace(key=run_key(run.key)) for run in earlier.runs}
+            if n_dropped := len(before - in_plan):
                 say(
                     f"This replaces an earlier plan of that name, and {n_dropped:,} of its runs "
                     "leave the tables. They stay stored: its command with another --experiment "
@@ -58,7 +60,7 @@ def _manifest(plan: Plan) -> Manifest:
         [source.name for source in plan.unavailable],
         list(experiment.default_recording.required),
         list(experiment.search_recording.required),
-        [run.planned._replace(key=plan.search_keys.get(run.key, run.key)) for run in plan.runs],
+        [run.planned._replace(key=plan.stored_keys.get(run.key, run.key)) for run in plan.runs],
         {plugin.name: plugin.version for plugin in plugins if plugin.version},
         {r.data.source.name: list(r.data.warnings) for r in plan.runs if r.data.warnings},
     ).with_labels(labels)

@@ -133,7 +133,8 @@ class Sweep:
         return define(self._request, str(kept))
 
     def _say_what_stored_runs_offer(self, plan: Plan) -> None:
-        defaults = {run.key: self.store.contents(run.key) for run in plan.runs if not run.config}
+        keys = (plan.stored_keys.get(run.key, run.key) for run in plan.runs if not run.config)
+        defaults = {key: self.store.contents(key) for key in keys}
         missing = [defaults.pop(run.key, []) for run in plan.missing]
         n_lacking = sum(
             AVERAGED_PROCEDURES[0].choice not in contents for contents in defaults.values()

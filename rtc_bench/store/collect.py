@@ -9,7 +9,14 @@ import pandas as pd
 
 from rtc_bench.calibration.temperature import at_bound
 from rtc_bench.store.folder import Store, lock
-from rtc_bench.store.keys import CURVE, LOGITS, curve_column, own_curve_column, split_version
+from rtc_bench.store.keys import (
+    CURVE,
+    LOGITS,
+    curve_column,
+    own_curve_column,
+    run_key,
+    split_version,
+)
 from rtc_bench.store.manifest import Manifest, PlannedRun
 from rtc_bench.store.provenance import Provenance
 from rtc_bench.store.records import RunRecord
@@ -89,7 +96,7 @@ def collect(store: Store, manifest: Manifest, keys: Collection[str] | None = Non
     n_done = 0
     for (dataset, model, split, setting), runs in groups.items():
         required = manifest.required(runs[0])
-        wanted = (run for run in runs if keys is None or run.key in keys)
+        wanted = (run for run in runs if keys is None or run_key(run.key) in keys)
         finished = [(run, record) for run in wanted if (record := store.run(run.key, required))]
         n_done += len(finished)
         # The best of an unfinished search would pass for the best of the whole.
@@ -158,7 +165,7 @@ def _score_rows(finished: Finished, manifest: Manifest) -> Iterator[dict[str, An
                 "val": choice["val"],
                 "beta": choice["beta"],
                 "beta_at_bound": at_bound(choice["beta"]),
-                "run": choice.get("run", run.key),
+                "run": choice.get("run", run_key(run.key)),
                 "chance_logloss": record.chance_logloss or math.nan,
                 **({"n_effective": record.n_effective} if record.n_effective else {}),
             }

@@ -12,6 +12,7 @@ from rtc_bench.errors import InputError
 from rtc_bench.store import tables
 from rtc_bench.store.collect import collect
 from rtc_bench.store.folder import Store
+from rtc_bench.store.keys import run_key
 from rtc_bench.store.manifest import Manifest
 from rtc_bench.store.results import Results
 from rtc_bench.store.tables import APPENDED, Schema, StoredTable, read_table, write_table
@@ -90,7 +91,7 @@ def _run_rows(store: Store, manifest: Manifest) -> pd.DataFrame:
             choices = record.choices if run.config else {}
             rest = replace(record, choices=choices, curve={}, studies={}, has_logits=False)
             text = json.dumps(vars(rest))
-        rows.append((manifest.name, *run[1:], run.key, text))
+        rows.append((manifest.name, *run[1:], run_key(run.key), text))
     return pd.DataFrame(rows, columns=[*tables.RUNS.key, "run", "record"])
 
 

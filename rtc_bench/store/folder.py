@@ -14,7 +14,7 @@ from filelock import FileLock
 from rtc_bench.errors import InputError
 from rtc_bench.files import TEMPORARY_FILES, atomic_write
 from rtc_bench.store import version
-from rtc_bench.store.keys import LOGITS
+from rtc_bench.store.keys import LOGITS, content_key, run_key
 from rtc_bench.store.manifest import Manifest
 from rtc_bench.store.records import RunRecord
 
@@ -80,6 +80,13 @@ class Store:
             if record != stored or key in self.exported_runs:
                 self._write_run(key, record)
         self.failure_path(key).unlink(missing_ok=True)
+
+    def key_for(self, key: str, record: RunRecord) -> str:
+        """Where a record from elsewhere belongs: beside another training, never in its place."""
+        stored = self.run(key := run_key(key))
+        if stored is None or stored.same_training(record):
+            return key
+        return f"{key}-{content_key(record.training())[:8]}"
 
     def run_keys(self) -> set[str]:
         return {path.stem for path in self.folder.glob("runs/*/[!.]*.jsonl")} | {

@@ -39,6 +39,11 @@ def search_key(data: str, split: int, model: str, n_steps: int, n_configs: int) 
     return content_key(["search", data, split, model, n_steps, n_configs])
 
 
+def run_key(stored_key: str) -> str:
+    """Without the ending that tells a second training of the run from the first."""
+    return stored_key.partition("-")[0]
+
+
 def versioned(name: str, version: str | None) -> str:
     """A criterion's or calibrator's name in a run's record. Built-in ones have no version."""
     return name if version is None else f"{name}{_VERSION_MARK}{version}"

@@ -8,6 +8,7 @@ from rtc_bench.errors import InputError, unknown
 from rtc_bench.files import copy_file
 from rtc_bench.store.collect import update_tables
 from rtc_bench.store.folder import Store, lock
+from rtc_bench.store.keys import run_key
 from rtc_bench.store.manifest import Manifest
 from rtc_bench.store.restore import read_exported, unpack
 from rtc_bench.store.tables import CALIBRATORS, STANDALONE, StoredTable, read_table, write_table
@@ -17,7 +18,7 @@ Say = Callable[[str], None]
 
 def merge(source: Store, target: Store, say: Say, only: Sequence[str] = ()) -> int:
     """Add what `target` lacks, and return how many runs that was. `source` is only read."""
-    manifests, keys = read_exported(source, only).manifests(), source.run_keys()
+    manifests, keys = read_exported(source).manifests(), source.run_keys()
     standalone = [table for s in STANDALONE if (table := read_table(source.folder, s)).about]
     if only:
         for name in set(only).difference(source.experiment_names()):
@@ -29,38 +30,55 @@ def merge(source: Store, target: Store, say: Say, only: Sequence[str] = ()) -> i
     with lock(target.folder):
         joined = [_joined_table(t, read_table(target.folder, t.schema), say) for t in standalone]
         unpack(read_exported(target))
-        n_copied = sum(_copy_run(source, target, key, say) for key in keys)
-        for key in source.failures().keys() - target.run_keys():
-            copy_file(source.failure_path(key), target.failure_path(key))
-        names = []
-        for manifest in manifests:
-            merged = _joined_plan(manifest, target)
-            if merged.name != manifest.name:
-                where = f"{manifest.name} in {source.folder}"
-                say(f"{where} has other settings or data: it is now {merged.name}.")
-            target.save_manifest(merged)
-            names.append(merged.name)
-        if names:
-            update_tables(target, names)
+        n_copied = _merge_experiments(source, target, manifests, keys, say)
         for table in joined:
             write_table(target.folder, table)
     return n_copied
 
 
-def _copy_run(source: Store, target: Store, key: str, say: Say) -> bool:
-    theirs, ours = source.run(key), target.run(key)
-    if theirs is None:
-        return False
-    is_new = not target.has_run(key, theirs.contents())
-    if ours and not ours.same_training(theirs):
-        if is_new:
+def _merge_experiments(
+    source: Store, target: Store, manifests: list[Manifest], keys: set[str], say: Say
+) -> int:
+    """A second training of one of the target's runs is copied only for a plan that shows it."""
+    n_copied, new_keys, second_trainings, names = 0, {}, {}, []
+    for key in sorted(keys):
+        if record := source.run(key):
+            new_keys[key] = new_key = target.key_for(key, record)
+            if new_key == run_key(key):
+                n_copied += _copy_run(source, key, target, new_key)
+            else:
+                second_trainings[new_key] = key
+    for key in source.failures().keys() - target.run_keys():
+        copy_file(source.failure_path(key), target.failure_path(key))
+    for manifest in manifests:
+        runs = [run._replace(key=new_keys.get(run.key, run.key)) for run in manifest.runs]
+        merged = _joined_plan(replace(manifest, runs=runs), target)
+        for new_key in second_trainings.keys() & {run.key for run in merged.runs}:
+            n_copied += _copy_run(source, second_trainings.pop(new_key), target, new_key)
+        if merged.name != manifest.name:
+            where = f"{manifest.name} in {source.folder}"
+            say(f"{where} has other settings or data: it is now {merged.name}.")
+        target.save_manifest(merged)
+        names.append(merged.name)
+    for key in second_trainings.values():
+        if not target.has_run(run_key(key), source.contents(key)):
             say(f"Run {key} trained differently in {source.folder}: the one already here is kept.")
+    if names:
+        update_tables(target, names)
+    return n_copied
+
+
+def _copy_run(source: Store, key: str, target: Store, new_key: str) -> bool:
+    if (record := source.run(key)) is None:
         return False
-    for path in [*source.logits_folder(key).glob("*.npz"), source.predictions_path(key)]:
-        if path.exists() and not (copy := target.folder / path.relative_to(source.folder)).exists():
+    logits = source.logits_folder(key).glob("*.npz")
+    copies = {path: target.logits_folder(new_key) / path.name for path in logits}
+    copies[source.predictions_path(key)] = target.predictions_path(new_key)
+    for path, copy in copies.items():
+        if path.exists() and not copy.exists():
             copy_file(path, copy)
-    if is_new:
-        target.add_run(key, theirs)
+    if is_new := not target.has_run(new_key, record.contents()):
+        target.add_run(new_key, record)
     return is_new
 
 
@@ -75,7 +93,7 @@ def _joined_plan(manifest: Manifest, target: Store) -> Manifest:
     data = present.data | manifest.data
     unavailable = _union(present.unavailable, manifest.unavailable)
     runs = {run[1:]: run for run in [*present.runs, *manifest.runs]}
-    # Of two keys for one search, keep one that is stored.
+    # Of two keys for one search or run, keep one that is stored.
     runs |= {run[1:]: run for run in present.runs if target.contents(run.key)}
     return replace(
         max(present, manifest, key=lambda plan: len(plan.runs)),
@@ -94,7 +112,9 @@ def _joined_plan(manifest: Manifest, target: Store) -> Manifest:
 
 def _agree(one: Manifest, other: Manifest) -> bool:
     # A search's keys follow from its default run's and the protocol, but differ in old exports.
-    ours, theirs = ({run[1:]: run.key for run in m.runs if not run.config} for m in (one, other))
+    ours, theirs = (
+        {run[1:]: run_key(run.key) for run in m.runs if not run.config} for m in (one, other)
+    )
     pairs: list[tuple[dict[Any, str], dict[Any, str]]] = [
         (ours, theirs),
         (one.data, other.data),

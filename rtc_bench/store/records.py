@@ -53,10 +53,12 @@ class RunRecord:
         kept = [CURVE] * bool(self.curve) + [LOGITS] * self.has_logits
         return [*self.choices, *procedures, *self.studies, *kept]
 
-    def same_training(self, other: "RunRecord") -> bool:
+    def training(self) -> tuple[int, float]:
         """Other hardware gives another trajectory, and choices from two would not be paired."""
-        ours, theirs = self.choices["logloss"], other.choices["logloss"]
-        return (ours["step"], ours["val"]) == (theirs["step"], theirs["val"])
+        return int(self.choices["logloss"]["step"]), float(self.choices["logloss"]["val"])
+
+    def same_training(self, other: "RunRecord") -> bool:
+        return self.training() == other.training()
 
     def combined(self, newer: "RunRecord") -> "RunRecord":
         """All that either has recorded of the same training."""
@@ -65,11 +67,14 @@ class RunRecord:
             old, new = self.choices[name], newer.choices[name]
             if old["step"] == new["step"]:
                 choices[name] = {**new, "test": old["test"] | new["test"]}
+        fuller = {
+            n: rows for n, rows in self.studies.items() if len(rows) > len(newer.studies.get(n, ()))
+        }
         return replace(
             self,
             choices=choices,
             curve=self.curve | newer.curve,
-            studies=self.studies | newer.studies,
+            studies=self.studies | newer.studies | fuller,
             chance_logloss=self.chance_logloss or newer.chance_logloss,
             has_logits=self.has_logits or newer.has_logits,
         )

@@ -1,7 +1,7 @@
 """From an export's tables back to runs and plans, so that a sweep can go on from them."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 import pandas as pd
@@ -16,12 +16,8 @@ from rtc_bench.store.results import Results
 from rtc_bench.store.tables import DamagedTableError, read_table
 
 
-def read_exported(store: Store, wanted: Collection[str] = ()) -> Store:
-    """Let `store` also see the experiments that only its tables hold. Writes nothing.
-
-    Experiments from different hardware can hold two trainings of one run. That of a `wanted`
-    experiment counts, or else the one that recorded more, which spares training it again.
-    """
+def read_exported(store: Store) -> Store:
+    """Let `store` also see the experiments that only its tables hold. Writes nothing."""
     planned, found = store.experiment_names(), {}
     with suppress(*[DamagedTableError] * bool(planned)):  # Those are rebuilt from the runs.
         found[tables.SCORES] = read_table(store.folder, tables.SCORES)
@@ -30,25 +26,20 @@ def read_exported(store: Store, wanted: Collection[str] = ()) -> Store:
     others = (tables.CURVES, tables.SIZES, tables.AVERAGES)
     results = Results(found | {schema: read_table(store.folder, schema) for schema in others})
     runs = read_table(store.folder, tables.RUNS)
-    ranks: dict[str, tuple[bool, int]] = {}
     for name in names:
-        one = results.only([name])
-        about = one.about[name]
-        listed = list(_listed(runs.part(name)) if name in runs.about else records_from_scores(one))
-        store.exported_plans[name] = _manifest(name, one, [run for run, _ in listed])
+        one, own = results.only([name]), []
         groups = {schema: rows_by_run(table.rows) for schema, table in one.tables.items()}
+        listed = _listed(runs.part(name)) if name in runs.about else records_from_scores(one)
         for run, record in listed:
             if record and not run.config:
                 rows = {s: by.get(run[1:4], pd.DataFrame()) for s, by in groups.items()}
-                record = with_rows(record, rows, about)
-            if not record:
-                continue
-            known, rank = store.exported_runs.get(run.key), (name in wanted, len(record.contents()))
-            if known and known.same_training(record):
-                store.exported_runs[run.key] = known.combined(record)
-            elif run.key not in ranks or rank > ranks[run.key]:
-                store.exported_runs[run.key] = record
-            ranks[run.key] = max(rank, ranks.get(run.key, rank))
+                record = with_rows(record, rows, one.about[name])
+            if record:
+                run = run._replace(key=store.key_for(run.key, record))
+                known = store.exported_runs.get(run.key)
+                store.exported_runs[run.key] = known.combined(record) if known else record
+            own.append(run)
+        store.exported_plans[name] = _manifest(name, one, own)
     return store
 
 
@@ -56,7 +47,7 @@ def unpack(store: Store) -> None:
     """Write what `read_exported` found as files, since the tables are about to be rewritten."""
     with lock(store.folder):
         for key, record in store.exported_runs.items():
-            if (stored := store.run(key)) and stored.same_training(record):
+            if store.key_for(key, record) == key:  # Unless another command has trained it since.
                 store.add_run(key, record)
         for name, manifest in store.exported_plans.items():
             store.save_manifest(store.manifest(name) or manifest)

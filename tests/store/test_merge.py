@@ -5,12 +5,21 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, SMALL, TREES, assert_same_tables, tables
+from sweeps import RESULTS, SMALL, TREES, assert_same_tables, run_files, tables
 
 import rtc_bench
 from rtc_bench.data.catalog import BUNDLED_FOLDER
 from rtc_bench.models.tabular.xgboost import XGBoost
-from rtc_bench.store.tables import CALIBRATORS, THEORY_CURVES, THEORY_HEATMAP, write_table
+from rtc_bench.store.tables import (
+    CALIBRATORS,
+    CURVES,
+    RUNS,
+    SCORES,
+    THEORY_CURVES,
+    THEORY_HEATMAP,
+    read_table,
+    write_table,
+)
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
@@ -58,8 +67,9 @@ def test_merging_does_not_splice_two_trainings_of_one_run(cli, monkeypatch):
     assert not (RESULTS / "logits").exists()
 
 
+@pytest.mark.parametrize("way", ["in place", "whole", "one by one", "from the runs", "twice"])
 @pytest.mark.parametrize("fuller", ["a", "b"])
-def test_an_export_with_two_trainings_of_one_run_loses_neither(cli, monkeypatch, fuller):
+def test_experiments_with_two_trainings_of_one_run_keep_their_own(cli, monkeypatch, fuller, way):
     logits, commands = XGBoost.logits, {}
     for name, scale in (("a", 1), ("b", 2)):
         monkeypatch.setattr(XGBoost, "logits", lambda model, part, s=scale: s * logits(model, part))
@@ -67,11 +77,23 @@ def test_an_export_with_two_trainings_of_one_run_loses_neither(cli, monkeypatch,
         commands[name] = [*TREES, "--experiment", name, "--study", study]
         cli(*commands[name], "--results", name)
         cli("export", "export", "--update", "--results", name)
-    cli("merge", "export")
-    for name, command in commands.items():
-        assert "To train: 0 runs" in cli(*command, "--dry-run").stdout
-        cli("merge", "export", "--experiment", name, "--results", f"{name}-again")
-        pd.testing.assert_frame_equal(tables(f"{name}-again")[0], tables(name)[0])
+    merges = {
+        "whole": [["export"]],
+        "one by one": [["export", "--experiment", name] for name in "ba"],
+        "from the runs": [["a", "b"], ["b"]],
+        "twice": [["export", "--results", "between"], ["between", "--experiment=b"], ["between"]],
+    }
+    if way == "in place":
+        shutil.copytree("export", RESULTS)
+    for arguments in merges.get(way, []):
+        assert cli("merge", *arguments).exit_code == 0
+    for command in commands.values():
+        assert "Nothing to train" in cli(*command).stderr
+    assert len(run_files()) == 4
+    cli("export", "again")
+    for schema in (SCORES, CURVES, RUNS):
+        again, first = (read_table(Path(name), schema).rows for name in ("again", "export"))
+        pd.testing.assert_frame_equal(again, first, check_like=True)
 
 
 def test_merging_takes_a_damaged_failure_as_it_is(cli):

@@ -80,10 +80,8 @@ def test_an_export_does_not_count_another_experiments_run_that_lacks_a_study(cli
 
 def test_the_published_runs_are_not_trained_again_and_come_back_as_they_were(cli):
     names = ("tabular-standard", "tabular-tuned", "vision-standard")
-    # The study of 154 tables holds other trainings of some of these runs, so they are named.
-    chosen = [f"--experiment={name}" for name in (*names, "vision-standard-cosine")]
-    assert cli("merge", ROOT / "results/published", *chosen).exit_code == 0
-    before = rtc_bench.load(ROOT / "results/published").only(names)
+    shutil.copytree(ROOT / "results/published", RESULTS)
+    before = rtc_bench.load(RESULTS).only(names)
     for name in names:
         result = cli("run", "--spec", ROOT / f"experiments/{name}.yaml", "--device", "cpu")
         assert (result.exit_code, "Nothing to train" in result.stderr) == (0, True)
