@@ -157,7 +157,8 @@ def mean_text(row: Any) -> str:
     mean, low, high = (
         c.signed(100 * (ratio - 1), ".1f") for ratio in (row.ratio, row.ratio_low, row.ratio_high)
     )
-    return f"{mean} [{low}, {high}] {row.wins}/{row.ties}/{row.losses}"
+    interval = "" if math.isnan(row.ratio_low) else f" [{low}, {high}]"
+    return f"{mean}{interval} {row.wins}/{row.ties}/{row.losses}"
 
 
 def hypothesis_text(row: Any) -> str:

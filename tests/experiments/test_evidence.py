@@ -1,6 +1,7 @@
 import re
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,11 @@ def test_a_procedure_is_safe_and_advised_only_from_the_size_where_it_stops_losin
     assert advised == ["Logloss+TS", "Logloss+TS", "TS-Ref.+TS"] * 2
     (worst,) = SCRIPT["worst_tables"](scores).assign(size=400).itertuples()
     assert SCRIPT["risk_text"](worst) == "400; d9100 +10 % (0.05)"
+
+
+def test_a_mean_of_too_few_tables_stands_without_an_interval():
+    row = {"ratio": 0.9, "ratio_low": np.nan, "ratio_high": np.nan}
+    assert SCRIPT["mean_text"](SimpleNamespace(**row, wins=2, ties=0, losses=1)) == "−10.0 2/0/1"
 
 
 def test_doubtful_tables_are_left_out():
