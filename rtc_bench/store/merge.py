@@ -10,6 +10,7 @@ from rtc_bench.store.collect import update_tables
 from rtc_bench.store.folder import Store, lock
 from rtc_bench.store.keys import run_key
 from rtc_bench.store.manifest import Manifest
+from rtc_bench.store.records import RunRecord
 from rtc_bench.store.restore import read_exported, unpack
 from rtc_bench.store.tables import CALIBRATORS, STANDALONE, StoredTable, read_table, write_table
 
@@ -41,36 +42,34 @@ def _merge_experiments(
 ) -> int:
     """A second training of one of the target's runs is copied only for a plan that shows it."""
     n_copied, new_keys, second_trainings, names = 0, {}, {}, []
-    for key in sorted(keys):
+    for key in sorted(keys):  # A run's first training comes before its second.
         if record := source.run(key):
             new_keys[key] = new_key = target.key_for(key, record)
             if new_key == run_key(key):
-                n_copied += _copy_run(source, key, target, new_key)
+                n_copied += _copy_run(source, key, record, target, new_key)
             else:
-                second_trainings[new_key] = key
+                second_trainings[new_key] = key, record
     for key in source.failures().keys() - target.run_keys():
         copy_file(source.failure_path(key), target.failure_path(key))
     for manifest in manifests:
         runs = [run._replace(key=new_keys.get(run.key, run.key)) for run in manifest.runs]
         merged = _joined_plan(replace(manifest, runs=runs), target)
         for new_key in second_trainings.keys() & {run.key for run in merged.runs}:
-            n_copied += _copy_run(source, second_trainings.pop(new_key), target, new_key)
+            n_copied += _copy_run(source, *second_trainings.pop(new_key), target, new_key)
         if merged.name != manifest.name:
             where = f"{manifest.name} in {source.folder}"
             say(f"{where} has other settings or data: it is now {merged.name}.")
         target.save_manifest(merged)
         names.append(merged.name)
-    for key in second_trainings.values():
-        if not target.has_run(run_key(key), source.contents(key)):
+    for key, record in second_trainings.values():
+        if not target.has_run(run_key(key), record.contents()):
             say(f"Run {key} trained differently in {source.folder}: the one already here is kept.")
     if names:
         update_tables(target, names)
     return n_copied
 
 
-def _copy_run(source: Store, key: str, target: Store, new_key: str) -> bool:
-    if (record := source.run(key)) is None:
-        return False
+def _copy_run(source: Store, key: str, record: RunRecord, target: Store, new_key: str) -> bool:
     logits = source.logits_folder(key).glob("*.npz")
     copies = {path: target.logits_folder(new_key) / path.name for path in logits}
     copies[source.predictions_path(key)] = target.predictions_path(new_key)

@@ -10,6 +10,7 @@ from sweeps import RESULTS, SMALL, TREES, assert_same_tables, run_files, tables
 import rtc_bench
 from rtc_bench.data.catalog import BUNDLED_FOLDER
 from rtc_bench.models.tabular.xgboost import XGBoost
+from rtc_bench.store.records import RunRecord
 from rtc_bench.store.tables import (
     CALIBRATORS,
     CURVES,
@@ -94,6 +95,14 @@ def test_experiments_with_two_trainings_of_one_run_keep_their_own(cli, monkeypat
     for schema in (SCORES, CURVES, RUNS):
         again, first = (read_table(Path(name), schema).rows for name in ("again", "export"))
         pd.testing.assert_frame_equal(again, first, check_like=True)
+    for name in commands:
+        cli("merge", "export", "--experiment", name, "--results", f"{name}-again")
+        pd.testing.assert_frame_equal(tables(f"{name}-again")[0], tables(name)[0])
+
+
+def test_two_records_of_one_training_keep_the_study_with_more_rows():
+    short, long = (RunRecord({}, 10, 2, {}, studies={"averaging": [{}] * n}) for n in (1, 2))
+    assert short.combined(long).studies == long.combined(short).studies == long.studies
 
 
 def test_merging_takes_a_damaged_failure_as_it_is(cli):
