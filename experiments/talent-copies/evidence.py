@@ -154,11 +154,11 @@ def judged_text(row: Any, unit: str = "%") -> str:
 
 
 def mean_text(row: Any) -> str:
-    mean, low, high = (
-        c.signed(100 * (ratio - 1), ".1f") for ratio in (row.ratio, row.ratio_low, row.ratio_high)
-    )
-    interval = "" if math.isnan(row.ratio_low) else f" [{low}, {high}]"
-    return f"{mean}{interval} {row.wins}/{row.ties}/{row.losses}"
+    def percent(ratio: float) -> str:
+        return c.signed(100 * (ratio - 1), ".1f")
+
+    mean = c.with_interval(percent(row.ratio), row.ratio_low, row.ratio_high, percent)
+    return f"{mean} {row.wins}/{row.ties}/{row.losses}"
 
 
 def hypothesis_text(row: Any) -> str:

@@ -65,7 +65,7 @@ def signed(value: float, form: str = ".2f") -> str:
     return format(value, f"+{form}" if value else form).replace("-", "−")
 
 
-def _with_interval(middle: str, low: float, high: float, show: Callable[[float], str]) -> str:
+def with_interval(middle: str, low: float, high: float, show: Callable[[float], str]) -> str:
     return middle if math.isnan(low) else f"{middle} [{show(low)}, {show(high)}]"
 
 
@@ -73,11 +73,11 @@ def median_text(row: Any, unit: str = "%") -> str:
     median = signed(row.median) + unit
     if (row.n, row.unit) == (1, "dataset"):
         return f"{median} in one dataset's mean"
-    return median if row.unit == "split" else _with_interval(median, row.low, row.high, signed)
+    return median if row.unit == "split" else with_interval(median, row.low, row.high, signed)
 
 
 def shift_text(row: Any, unit: str = "%") -> str:
-    return _with_interval(_precise(row.shift) + unit, row.shift_low, row.shift_high, _precise)
+    return with_interval(_precise(row.shift) + unit, row.shift_low, row.shift_high, _precise)
 
 
 def _precise(value: float) -> str:
@@ -126,7 +126,7 @@ def number(title: str, field: str, show: Callable[[Any], str] = "{:,}".format) -
 
 def _ratio(row: Any) -> Cell:
     show = "{:.3f}".format
-    return Cell(_with_interval(show(row.ratio), row.ratio_low, row.ratio_high, show), row.ratio)
+    return Cell(with_interval(show(row.ratio), row.ratio_low, row.ratio_high, show), row.ratio)
 
 
 CASE = text("Model", case_label)
