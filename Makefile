@@ -52,7 +52,7 @@ publish: install
 	$(MAKE) published-figures
 
 # Those that the docs show, or that match a figure or table of the paper.
-PUBLISHED := theory/* calibrators-talent-default/* tabular-tuned/*-tuned* \
+PUBLISHED := theory/* calibrators-talent-default/* talent-tuned/boxplot-tuned-* talent-tuned/criteria-*-tuned-* \
 	$(addprefix talent-default/,boxplot-* criteria-*-large stopping-times-large validation-*) \
 	$(addprefix cifar/,boxplot procedures-* table-*) cifar-cosine/training-curve-*
 
