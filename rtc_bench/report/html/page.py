@@ -70,7 +70,7 @@ def render(results: Results) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("page.html").render(
-        answer=" ".join(_answer(sections)),
+        answer=_answer(sections),
         sections=sections,
         main=main,
         toured=toured,
@@ -96,11 +96,14 @@ def _weight(evidence: Evidence) -> tuple[bool, bool, int, int]:
     return not is_by_seed(scores), reached_all, len(names), len(scores)
 
 
-def _answer(sections: Sequence[Section]) -> Iterator[str]:
-    """A sentence on the weightiest experiment of each suite."""
-    first_of_suite = {one.evidence.about["suite"]: one for one in reversed(sections)}
-    for section in (one for one in sections if any(one is s for s in first_of_suite.values())):
-        yield headline(section.evidence, section.verdict, section.setting)
+def _answer(sections: Sequence[Section]) -> list[str]:
+    """A sentence on the weightiest experiment of each suite and setting."""
+    sentences: dict[tuple[str, str], str] = {}
+    for one in sections:
+        for setting in (one.setting, *one.evidence.scores["setting"].unique()):
+            if (kind := (one.evidence.about["suite"], setting)) not in sentences:
+                sentences[kind] = headline(one.evidence, one.verdict, setting)
+    return list(sentences.values())
 
 
 def _main_picture(section: Section) -> Picture | None:

@@ -81,3 +81,15 @@ def test_the_answer_says_on_how_many_tables_its_figure_rests(monkeypatch):
     monkeypatch.setattr(page, "embed", lambda *_: [])
     source = page.render(results_of(scores_of([0.9] * 8 + [1] * 12)))
     assert "(−10% test logloss on the 8 that differ)" in source
+
+
+def test_a_smaller_tuned_study_is_in_the_answer_when_it_disagrees(monkeypatch):
+    monkeypatch.setattr(page, "embed", lambda *_: [])
+    large = results_of(scores_of([0.9] * 12))
+    small = results_of(scores_of([1.1] * 8).assign(setting="tuned"))
+    about = {"e": large.about["e"], "small": small.about["e"]}
+    scores = pd.concat([large.scores, small.scores.assign(experiment="small")])
+    source = page.render(Results({SCORES: StoredTable(SCORES, scores, about)}))
+    first, second = re.search('class="answer">(.*)</p>', source)[1].split(". ")
+    assert re.match("On 12 tables, with default .* better", first)
+    assert re.match("On 8 tables, with tuned .* worse", second)
