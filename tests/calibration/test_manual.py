@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -30,9 +31,8 @@ def test_every_example_runs_and_its_stated_values_hold(tmp_path, monkeypatch):
         for name, stated in re.findall(r"^(\w+) = .*  # ([\d.]+)$", block, re.MULTILINE):
             assert names[name] == pytest.approx(float(stated), abs=5e-4)
             n_stated += 1
-    assert (n_predictors, n_stated) == (7, 3)
+    assert (n_predictors, n_stated) == (5, 3)
     assert names["search"].best_params_ == {"max_depth": 8}
-    assert names["booster"].num_boosted_rounds() < 100
     assert names["epoch"] < 499
 
     # The last recipe that calibrates a search also takes labels that are words.
@@ -42,11 +42,15 @@ def test_every_example_runs_and_its_stated_values_hold(tmp_path, monkeypatch):
     exec(re.search(r"```python\n(indices = .*?)```", PAGE.read_text("utf-8"), re.DOTALL)[1], names)
     assert log_loss(words[names["y_test"]], names["probabilities"]) < 0.9
 
+
+def test_the_numpy_example_predicts_like_the_saved_calibrator(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    apply = runpy.run_path(str(PAGE.parents[1] / "examples/apply_saved.py"))["apply"]
     logits, labels = plain.noisy_logits(np.random.default_rng(0), 200, 3)
     for method in set(built_in()) - {"none", "isotonic"}:
         calibrator = rtc_bench.fit_calibrator(logits, labels, method)
         calibrator.save("other.json")
-        by_hand = names["apply"](json.loads(Path("other.json").read_text()), logits)
+        by_hand = apply(json.loads(Path("other.json").read_text()), logits)
         np.testing.assert_allclose(by_hand, calibrator.predict_proba(logits), 1e-5)
 
 

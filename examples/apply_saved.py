@@ -1,0 +1,23 @@
+"""Apply a saved calibrator with NumPy alone: `apply(json.load(file), logits)`.
+
+This covers every method but `none` and `isotonic`.
+"""
+
+import numpy as np
+
+
+def softmax(z):
+    exp = np.exp(z - z.max(axis=1, keepdims=True))
+    return exp / exp.sum(axis=1, keepdims=True)
+
+
+def apply(saved, logits):
+    n = saved["n_fitted"]
+    offset = saved["intercept"] if saved["method"] == "affine" else 0
+    p = softmax(saved["beta"] * logits + offset)
+    if saved.get("smoothing", True):
+        p = (n * p + 1 / saved["n_classes"]) / (n + 1)
+    if "slopes" not in saved:
+        return p
+    x, slopes = np.log(p), np.array(saved["slopes"])
+    return softmax(x + (x * slopes if slopes.ndim == 1 else x @ slopes.T) + saved["intercept"])
