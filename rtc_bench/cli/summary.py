@@ -26,11 +26,13 @@ def summary(
 ) -> None:
     """Print every procedure's change in test logloss against Logloss+TS."""
     from rtc_bench.analysis.evidence import Evidence
+    from rtc_bench.analysis.procedures import REFINE_THEN_CALIBRATE, added_by_user
+    from rtc_bench.analysis.verdict import decide
     from rtc_bench.cli.stored import read_results
     from rtc_bench.report.labels import labelled
     from rtc_bench.report.tables import formats
     from rtc_bench.report.tables.verdict import SUMMARY_NOTE, narrow_summary_tables, summary_table
-    from rtc_bench.report.verdict import caveats
+    from rtc_bench.report.verdict import answers, caveats
 
     markups = {
         Format.MARKDOWN: (formats.escape_markdown, formats.markdown),
@@ -54,6 +56,8 @@ def summary(
                 print(f"{part.caption}\n")
                 print_table(part.header, part.texts, part.n_text)
                 print(flush=True)
-        for caveat in caveats(Evidence.of(stored.only([name]))):
-            say(f"{name}: {caveat}")
+        evidence = labelled(Evidence.of(stored.only([name])))
+        procedures = [REFINE_THEN_CALIBRATE, *added_by_user(evidence.scores)]
+        for sentence in (*caveats(evidence), *answers(decide(evidence, procedures), procedures)):
+            say(f"{name}: {sentence}")
     say(SUMMARY_NOTE)

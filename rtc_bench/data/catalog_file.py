@@ -89,7 +89,7 @@ def _inconsistency(entry: Entry, folder: Path) -> str | None:
     if entry.url and not entry.sha256:
         return "the key 'sha256' is missing, which a 'url' needs"
     if entry.file and not (folder / entry.file).is_file():
-        return f"the key 'file' cannot hold {entry.file!r} ({folder / entry.file} is not a file)"
+        return f"its file {entry.file!r} is missing: put it at {(folder / entry.file).resolve()}"
     return None
 
 

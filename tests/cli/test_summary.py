@@ -19,5 +19,6 @@ def test_every_format_has_the_same_rows(cli):
     assert rows_of(found, [REFINED])["median"].item() == pytest.approx(median)
     for form in ("text", "markdown", "latex"):
         assert cli("summary", "--format", form).stdout.count("XGBoost on credit-g") == len(found)
+    assert "With default hyperparameters, stopping on TS-refinement is" in cli("summary").stderr
     for flag in ("--format", "--experiment"):
         assert cli("summary", flag, "other").exit_code == 2

@@ -21,7 +21,7 @@ HASH = "sha256: " + "a" * 64
         ("rows: 9", "file: datasets.yaml", "exactly one of the keys"),
         ("rows: 9", HASH, "the key 'sha256' is for a 'file' or a 'url'"),
         ("openml_id: 2", "file: datasets.yaml", "the key 'target' is missing"),
-        ("openml_id: 2", "file: no.parquet, target: y", "'file' cannot hold 'no.parquet'"),
+        ("openml_id: 2", "file: no.parquet, target: y", "its file 'no.parquet' is missing"),
         ("openml_id: 2", "url: 'http://127.0.0.1/t', target: y", "the key 'sha256' is missing"),
         ("openml_id: 2", f"url: t.csv, target: y, {HASH}", "'url' cannot hold 't.csv'"),
         ("rows: 9", "sha256: abc", "the key 'sha256' cannot hold 'abc'"),
