@@ -9,7 +9,7 @@ from rtc_bench.analysis.comparison import on_same_runs
 from rtc_bench.analysis.effects import LEVEL, Finding
 from rtc_bench.analysis.evidence import Evidence
 from rtc_bench.analysis.noise import differences
-from rtc_bench.analysis.procedures import Procedure
+from rtc_bench.analysis.procedures import REFINE_THEN_CALIBRATE, Procedure, added_by_user
 from rtc_bench.analysis.summary import findings
 
 
@@ -17,13 +17,16 @@ from rtc_bench.analysis.summary import findings
 class Verdict:
     """How procedures fare against the baseline. Models that are at chance have no row."""
 
+    procedures: Sequence[Procedure]
     # Rows of the summary.
     table: pd.DataFrame
     # The same, but with a row for each dataset where there are too few to test across them.
     deciding: pd.DataFrame
 
 
-def decide(evidence: Evidence, procedures: Sequence[Procedure]) -> Verdict:
+def decide(evidence: Evidence, procedures: Sequence[Procedure] = ()) -> Verdict:
+    """By default, on the paper's procedure and those that the user added."""
+    procedures = procedures or [REFINE_THEN_CALIBRATE, *added_by_user(evidence.scores)]
     table = findings(evidence.scores, procedures)
     table = table[table["finding"] != Finding.CHANCE]
     keys = ["setting", *Procedure._fields]
@@ -32,7 +35,7 @@ def decide(evidence: Evidence, procedures: Sequence[Procedure]) -> Verdict:
     smallest_p = models.transform("size") * 2 * 0.5 ** models.transform("max")
     too_few = (table["unit"] == "dataset") & (smallest_p >= LEVEL)
     if not too_few.any():
-        return Verdict(table, table)
+        return Verdict(procedures, table, table)
     apart = differences(evidence.above_chance().scores).assign(unit="split")
     apart = apart[on_same_runs(apart, table[too_few], [*keys, "model"])]
-    return Verdict(table, pd.concat([table[~too_few], apart], ignore_index=True))
+    return Verdict(procedures, table, pd.concat([table[~too_few], apart], ignore_index=True))

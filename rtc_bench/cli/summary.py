@@ -26,7 +26,6 @@ def summary(
 ) -> None:
     """Print every procedure's change in test logloss against Logloss+TS."""
     from rtc_bench.analysis.evidence import Evidence
-    from rtc_bench.analysis.procedures import REFINE_THEN_CALIBRATE, added_by_user
     from rtc_bench.analysis.verdict import decide
     from rtc_bench.cli.stored import read_results
     from rtc_bench.report.labels import labelled
@@ -57,7 +56,6 @@ def summary(
                 print_table(part.header, part.texts, part.n_text)
                 print(flush=True)
         evidence = labelled(Evidence.of(stored.only([name])))
-        procedures = [REFINE_THEN_CALIBRATE, *added_by_user(evidence.scores)]
-        for sentence in (*caveats(evidence), *answers(decide(evidence, procedures), procedures)):
+        for sentence in (*caveats(evidence), *answers(decide(evidence))):
             say(f"{name}: {sentence}")
     say(SUMMARY_NOTE)

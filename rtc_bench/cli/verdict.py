@@ -35,7 +35,7 @@ def print_verdict(
         table = brief_table(evidence, verdict)
         print(f"\n{table.caption}\n")
         print_table(table.header, table.texts, table.n_text)
-    lines = [*answers(verdict, procedures), *caveats(evidence, max_warned=5)]
+    lines = [*answers(verdict), *caveats(evidence, max_warned=5)]
     print("", *lines, "", sep="\n", flush=True)
     for procedure in procedures:
         if (n_runs := len(rows_of(scores, [BASELINE])) - len(rows_of(scores, [procedure]))) > 0:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from rtc_bench.analysis.comparison import is_by_seed
 from rtc_bench.analysis.effects import Finding
 from rtc_bench.analysis.evidence import Evidence, at_chance, copies
-from rtc_bench.analysis.procedures import REFINE_THEN_CALIBRATE, Procedure, rows_of
+from rtc_bench.analysis.procedures import REFINE_THEN_CALIBRATE, rows_of
 from rtc_bench.analysis.verdict import Verdict
 from rtc_bench.report import labels
 from rtc_bench.report.tables.columns import bound_text, by_model, case_label, signed
@@ -20,9 +20,9 @@ _ANSWERS = {Finding.BETTER: "better for", Finding.WORSE: "worse for"}
 _SAME, _OTHERWISE = "no different for", "not shown to differ for"
 
 
-def answers(verdict: Verdict, procedures: Sequence[Procedure]) -> Iterator[str]:
+def answers(verdict: Verdict) -> Iterator[str]:
     """A sentence for each procedure and setting."""
-    for procedure in procedures:
+    for procedure in verdict.procedures:
         rows, name = rows_of(verdict.deciding, [procedure]), labels.procedure_label(procedure)
         if procedure == REFINE_THEN_CALIBRATE:
             name = "stopping on TS-refinement"

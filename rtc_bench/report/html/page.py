@@ -11,7 +11,6 @@ from rtc_bench.analysis.claims import CLAIMS, RULE
 from rtc_bench.analysis.comparison import is_by_seed
 from rtc_bench.analysis.effects import MIN_UNITS
 from rtc_bench.analysis.evidence import Evidence, copies
-from rtc_bench.analysis.procedures import REFINE_THEN_CALIBRATE, added_by_user
 from rtc_bench.analysis.verdict import Verdict, decide
 from rtc_bench.report import labels
 from rtc_bench.report.figures import style
@@ -113,18 +112,14 @@ def _main_picture(section: Section) -> Picture | None:
 
 def _section(evidence: Evidence) -> Section:
     scores, judged = evidence.scores, evidence.above_chance()
-    procedures = [REFINE_THEN_CALIBRATE, *added_by_user(scores)]
-    verdict, n_datasets = (
-        decide(evidence, procedures),
-        scores.groupby("setting")["dataset"].nunique(),
-    )
+    verdict, n_datasets = decide(evidence), scores.groupby("setting")["dataset"].nunique()
     figures = experiment_figures(evidence, CurveChoice(), joined=True)
     return Section(
         evidence,
         verdict,
         n_datasets.sort_index(ascending=False).idxmax(),
         source_note(evidence, scores),
-        list(answers(verdict, procedures)),
+        list(answers(verdict)),
         list(caveats(evidence)),
         list(full_tables(verdict)),
         claim_tables(judged),
