@@ -1,8 +1,12 @@
 """What spans the commands: the examples and links of the docs."""
 
 import re
+import runpy
 import shutil
+import socket
+import sys
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -82,6 +86,20 @@ def test_the_job_array_of_the_sweeps_page_merges_into_a_finished_experiment(cli)
         assert cli(*command.split()).exit_code == 0
     cli("merge", *Path("shards").iterdir())
     assert repr(rtc_bench.load()) == "Results(shallow-trees: 4 of 4 runs)"
+
+
+def test_the_slurm_example_gives_a_command_that_plans_the_vision_suite(cli, monkeypatch):
+    jobqueue = mock.MagicMock()
+    monkeypatch.setitem(sys.modules, "dask_jobqueue", jobqueue)
+    with socket.create_server(("127.0.0.1", 0)) as scheduler:
+        address = f"tcp://127.0.0.1:{scheduler.getsockname()[1]}"
+        jobqueue.SLURMCluster().__enter__().scheduler_address = address
+        with mock.patch("subprocess.run") as run:
+            runpy.run_path(str(ROOT / "examples/slurm_cluster.py"))
+        program, *arguments = run.call_args.args[0]
+        result = cli(*arguments, "--dry-run")
+    assert (program, arguments[-1], result.exit_code) == ("rtc-bench", address, 0)
+    assert "cifar100" in result.stdout
 
 
 def test_a_run_on_your_table_ends_with_a_plain_answer(cli):

@@ -211,4 +211,5 @@ def test_a_calibrator_of_your_own_stays_with_the_stopper():
 
 def test_the_example():
     names = run_example("xgboost")
+    assert names["booster"].num_boosted_rounds() < 100
     assert log_loss(names["y_test"], names["probabilities"]) < 0.7
