@@ -54,7 +54,7 @@ publish: install
 # Those that the docs show, or that match a figure or table of the paper.
 PUBLISHED := theory/* calibrators-talent-default/* talent-tuned/boxplot-tuned-* talent-tuned/criteria-*-tuned-* \
 	$(addprefix talent-default/,boxplot-* criteria-*-large stopping-times-large validation-*) \
-	$(addprefix cifar/,boxplot procedures-* table-*) cifar-cosine/training-curve-*
+	$(addprefix cifar/,boxplot table-*) cifar-cosine/training-curve-*
 
 published-figures: install
 	rm -rf figures/published
