@@ -33,7 +33,7 @@ def test_every_example_runs_and_its_stated_values_hold(tmp_path, monkeypatch):
             n_stated += 1
     assert (n_predictors, n_stated) == (5, 3)
     assert names["search"].best_params_ == {"max_depth": 8}
-    assert names["epoch"] < 499
+    assert len(names["stopper"].history) < 500
 
     # The last recipe that calibrates a search also takes labels that are words.
     words = np.array(["low", "medium", "high"])
