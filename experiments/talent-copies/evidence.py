@@ -20,7 +20,7 @@ import yaml
 
 import rtc_bench
 from rtc_bench.analysis.claims import CLAIMS, Mark, marked
-from rtc_bench.analysis.comparison import compare
+from rtc_bench.analysis.comparison import compare, on_same_runs
 from rtc_bench.analysis.effects import Finding, effects, holm
 from rtc_bench.analysis.evidence import Evidence
 from rtc_bench.analysis.procedures import (
@@ -211,6 +211,14 @@ def study_tables(evidence: Evidence, collections: Mapping[str, set[str]]) -> dic
     }
 
 
+def with_winners(scores: pd.DataFrame, folder: str) -> Evidence:
+    """Tuned scores with the curves and subsamples of winners.py, if it has run."""
+    if not (stored := Path(folder, "tuned-winners")).exists():
+        return Evidence(scores)
+    tables = (pd.read_parquet(stored / f"{name}.parquet") for name in ("minima", "sizes"))
+    return Evidence(scores, *(t[on_same_runs(t, scores, ["dataset", "model"])] for t in tables))
+
+
 def all_tables(folder: str) -> dict[str, str]:
     """By names such as `default claims`."""
     collections, tables = read_collections(), {}
@@ -222,10 +230,10 @@ def all_tables(folder: str) -> dict[str, str]:
         scores = evidence.scores[evidence.scores["setting"] == setting]
         if scores.empty:  # No search has ended yet.
             continue
-        # Curves and subsamples are of default configurations.
-        own = replace(evidence, scores=scores) if setting == "default" else Evidence(scores)
+        is_default = setting == "default"
+        own = replace(evidence, scores=scores) if is_default else with_winners(scores, folder)
         tables |= {f"{setting} {k}": v for k, v in study_tables(own, collections).items()}
-        if setting == "default":
+        if is_default:
             # Exactly the tables that were named beforehand, with no later exclusions.
             tested = hypotheses(results.scores, collections["unexplored"])
             heads = {"Hypothesis": lambda row: row.hypothesis}

@@ -64,7 +64,7 @@ def test_doubtful_tables_are_left_out():
     assert kept.set_index("left_out")["n"]["leaking tables"] == len(names) - 1
 
 
-def test_a_tuned_study_is_judged_on_its_tuned_models(monkeypatch, capsys):
+def test_a_tuned_study_is_judged_on_its_tuned_models(monkeypatch, capsys, tmp_path):
     names = sorted(COLLECTIONS["large"])[:8]
     default = full_scores([*PAPER[:2], *PAPER[6:8], *PAPER[-2:], *NEW], names, ["mlp"])
     tuned = default.assign(setting="tuned")
@@ -76,7 +76,7 @@ def test_a_tuned_study_is_judged_on_its_tuned_models(monkeypatch, capsys):
         rows = {s: t.rows.assign(experiment="talent-tuned") for s, t in made.tables.items()}
         results = Results({s: StoredTable(s, table, about) for s, table in rows.items()})
         monkeypatch.setattr("rtc_bench.load", lambda _: results, raising=False)
-        SCRIPT["main"]()
+        SCRIPT["main"](tmp_path)
         return capsys.readouterr().out
 
     assert printed_for(default) == "\n"  # No search has ended yet.

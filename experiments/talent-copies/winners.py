@@ -1,0 +1,56 @@
+"""Train each tuned search's winner again, for the curves and subsamples that a search leaves out.
+
+Usage: python experiments/talent-copies/winners.py [RESULTS [WORK]]
+It resumes from WORK, and writes what evidence.py needs to RESULTS/tuned-winners.
+The winner is logloss's, so the criterion under test has no say in the configuration.
+"""
+
+import json
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+import rtc_bench
+from rtc_bench.analysis.procedures import BASELINE, rows_of
+from rtc_bench.store.tables import RUNS, read_table
+
+EXPERIMENT = "talent-tuned"
+
+
+def train_again(work: Path, run: dict[str, str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The curve's rows at its two minima, and the subsamples."""
+    identity = json.loads(run["record"])["identity"]
+    results = rtc_bench.run(
+        spec=Path(__file__).with_name("tuned.yaml"),
+        collections=[],
+        datasets=[run["dataset"]],
+        models=[run["model"]],
+        hyperparameters=identity["hyperparameters"],
+        steps=identity["n_steps"],
+        configs=0,
+        studies=["validation-size"],
+        results=work / run["model"] / run["dataset"],
+        jobs=1,
+    )
+    if set(results.scores["run"]) != {run["run"]}:
+        raise ValueError(f"{run['model']} on {run['dataset']} is not the run that won.")
+    minima = results.curves[["val_logloss", "val_refinement"]].idxmin()
+    return results.curves.loc[sorted(set(minima))], results.studies["validation_size"]
+
+
+def main(folder: str = "results/published", work: str = "results/winners") -> None:
+    tuned = rtc_bench.load(folder, [EXPERIMENT])
+    won = rows_of(tuned.scores.query("setting == 'tuned' and split == 0"), [BASELINE])
+    runs = read_table(Path(folder), RUNS).rows.merge(won[["experiment", "dataset", "run"]])
+    with ProcessPoolExecutor() as pool:
+        found = list(pool.map(partial(train_again, Path(work)), runs.to_dict("records")))
+    (target := Path(folder, "tuned-winners")).mkdir(exist_ok=True)
+    for name, tables in zip(("minima", "sizes"), zip(*found, strict=True), strict=True):
+        pd.concat(tables, ignore_index=True).to_parquet(target / f"{name}.parquet")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
