@@ -213,9 +213,10 @@ def study_tables(evidence: Evidence, collections: Mapping[str, set[str]]) -> dic
 
 def with_winners(scores: pd.DataFrame, folder: str) -> Evidence:
     """Tuned scores with the curves and subsamples of winners.py, if it has run."""
-    if not (stored := Path(folder, "tuned-winners")).exists():
+    files = [Path(folder, f"winner_{name}.parquet") for name in ("minima", "sizes")]
+    if not all(file.exists() for file in files):
         return Evidence(scores)
-    tables = (pd.read_parquet(stored / f"{name}.parquet") for name in ("minima", "sizes"))
+    tables = map(pd.read_parquet, files)
     return Evidence(scores, *(t[on_same_runs(t, scores, ["dataset", "model"])] for t in tables))
 
 

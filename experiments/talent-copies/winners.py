@@ -1,7 +1,7 @@
 """Train each tuned search's winner again, for the curves and subsamples that a search leaves out.
 
 Usage: python experiments/talent-copies/winners.py [RESULTS [WORK]]
-It resumes from WORK, and writes what evidence.py needs to RESULTS/tuned-winners.
+It resumes from WORK, and writes what evidence.py needs to RESULTS/winner_*.parquet.
 The winner is logloss's, so the criterion under test has no say in the configuration.
 """
 
@@ -47,9 +47,8 @@ def main(folder: str = "results/published", work: str = "results/winners") -> No
     runs = read_table(Path(folder), RUNS).rows.merge(won[["experiment", "dataset", "run"]])
     with ProcessPoolExecutor() as pool:
         found = list(pool.map(partial(train_again, Path(work)), runs.to_dict("records")))
-    (target := Path(folder, "tuned-winners")).mkdir(exist_ok=True)
     for name, tables in zip(("minima", "sizes"), zip(*found, strict=True), strict=True):
-        pd.concat(tables, ignore_index=True).to_parquet(target / f"{name}.parquet")
+        pd.concat(tables, ignore_index=True).to_parquet(Path(folder, f"winner_{name}.parquet"))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ def test_the_winner_of_a_search_is_trained_again_to_the_same_choice(cli):
     cli("run", "--spec", "tuned.yaml")
     cli("export", "export")
     subprocess.run([sys.executable, "winners.py", "export", "work"], check=True)
+    assert cli("export", "export", "--update").exit_code == 0
 
     scores = rtc_bench.load("export").scores.query("setting == 'tuned'")
     (won,) = rows_of(scores, [BASELINE]).itertuples()
