@@ -6,14 +6,23 @@ import pandas as pd
 import pytest
 from sweeps import RESULTS, TREES, assert_same_tables, tables
 
-from rtc_bench.store.tables import CALIBRATORS, THEORY_HEATMAP, StoredTable, read_table, write_table
+from rtc_bench.store.tables import (
+    CALIBRATORS,
+    OF_RUNS,
+    RUNS,
+    STANDALONE,
+    THEORY_HEATMAP,
+    StoredTable,
+    read_table,
+    write_table,
+)
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
 PUBLISHED = Path(__file__).parents[2] / "results/published"
 
 
-TABLES = sorted(path.name for path in PUBLISHED.glob("*.parquet"))
+TABLES = sorted(schema.file for schema in (RUNS, *STANDALONE, *OF_RUNS))
 
 
 def copy_published(folder):
