@@ -4,6 +4,13 @@
 
 It needs rtc-bench's dependencies and pytest, but neither XGBoost nor rtc-bench itself installed.
 The exit status is 1 if a check fails, and 2 without a GPU. A ratio is reported, and never fails.
+
+    tests          the CUDA tests pass, and none is skipped
+    agreement      each network's updates are within 5 % of the CPU's, and its logits within 0.1 %
+    resuming       a killed run gives the tables of an unbroken one
+    sharing        four runs at once on a card give the tables of the same runs in turn
+    resnet-speed   reports a ResNet-18 epoch against the usual loop
+    realmlp-speed  reports RealMLP against the pytabkit that `make bench` installs
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The noise of splits. As a script, this prints the table of rates in docs/noise.md."""
+"""The noise of splits. As a script, this prints the rates behind docs/noise.md."""
 
 from functools import cache, partial
 

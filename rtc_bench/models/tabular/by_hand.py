@@ -2,7 +2,8 @@
 
 At this size, torch's dispatch, autograd and elementwise operations cost as much as the matrix
 products. These layers work in place on a torch network's parameters and gradients, and train the
-MLP about 1.6 and RealMLP 2.6 times as fast (benchmarks/backward_pass.py).
+MLP about 1.6 and RealMLP 2.6 times as fast (benchmarks/backward_pass.py). Fusing layers within
+autograd gains nothing, and what remains is two thirds matrix products, at the BLAS library's peak.
 """
 
 from collections.abc import Sequence
