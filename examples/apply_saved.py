@@ -13,9 +13,12 @@ def softmax(z):
 
 def apply(saved, logits):
     n = saved["n_fitted"]
-    offset = saved["intercept"] if saved["method"] == "affine" else 0
+    logits = np.asarray(logits, float).reshape(len(logits), -1)
+    if logits.shape[1] == 1:  # The margins of two classes.
+        logits = np.hstack([np.zeros_like(logits), logits])
+    offset = saved["intercept"] if saved["method"] in ("auto", "affine") else 0
     p = softmax(saved["beta"] * logits + offset)
-    if saved.get("smoothing", True):
+    if saved.get("smoothing", saved["method"] != "auto"):
         p = (n * p + 1 / saved["n_classes"]) / (n + 1)
     if "slopes" not in saved:
         return p

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_softmax, softmax
+from scipy.stats import chi2
 
 
 def logloss(logits, labels):
@@ -101,6 +102,55 @@ def structured(logits, labels, weights, beta, full):
             columns.append(np.outer(x[:, j], unit))
             ridge.append(n_classes * (1 if j == k else n_classes - 1) / n_rows)
     return linear_softmax(x, np.dstack(columns), np.array(ridge), labels, weights)
+
+
+def auto_fit(logits, labels, weights, sigma, has_intercept):
+    """The value, β and b of one of `auto`'s fits: the best of several starts, by L-BFGS-B."""
+    logits, n_classes = np.maximum(centred(logits), -1e30), np.shape(logits)[1]
+    margins = -np.sort(logits, axis=1)[:, -2].astype(np.float32)
+    median = min(m for m in margins if weights[margins <= m].sum() >= weights.sum() / 2 - 1e-9)
+    row = np.flatnonzero((margins == median) & (weights > 0))[0]
+    labels = np.append(labels, np.argsort(-logits[row], kind="stable")[1])
+    logits, weights = np.vstack([logits, logits[row]]), np.append(weights, 1 / 8)
+
+    def objective(point):
+        scaled = np.exp(point[0]) * logits
+        scores = scaled + point[1:]
+        residuals = weights[:, None] * (softmax(scores, axis=1) - np.eye(n_classes)[labels])
+        gradient = np.append((residuals * scaled).sum(), residuals.sum(axis=0))
+        value = weights @ row_losses(scores, labels) + point @ point / (2 * sigma**2)
+        return value, gradient + point / sigma**2
+
+    bounds = [(-16, 16)] + [(None, None) if has_intercept else (0, 0)] * n_classes
+    options = {"jac": True, "bounds": bounds, "options": {"ftol": 1e-14, "gtol": 1e-8}}
+    starts = {0, *np.clip(-np.log([median + 1e-7, 1e-7 - logits.min()]), -16, 16).round()}
+    found = [minimize(objective, np.append(t, np.zeros(n_classes)), **options) for t in starts]
+    best = min(found, key=lambda result: result.fun)
+    return best.fun, np.exp(best.x[0]), best.x[1:]
+
+
+def auto_fits(logits, labels, weights=None, intercept=True):
+    """The narrow and the wide fit, with the toll in the latter's value."""
+    weights = np.ones(len(labels)) if weights is None else weights / weights[weights > 0].mean()
+    n_classes = np.shape(logits)[1]
+    has_intercept = intercept and np.count_nonzero(weights) >= 10 * n_classes
+    value, *wide = auto_fit(logits, labels, weights, 3, has_intercept)
+    toll = chi2.ppf(0.99, n_classes if has_intercept else 1) / 2
+    return auto_fit(logits, labels, weights, 0.5, False), (value + toll, *wide)
+
+
+def auto(fit_logits, fit_labels, logits, weights=None, intercept=True):
+    """What `auto` predicts for `logits`, when it is fitted on other rows."""
+    _, beta, b = min(auto_fits(fit_logits, fit_labels, weights, intercept), key=lambda fit: fit[0])
+    return softmax(beta * centred(logits) + b, axis=1)
+
+
+def auto_refinement(logits, labels, weights=None, intercept=True):
+    weights = np.ones(len(labels)) if weights is None else weights / weights[weights > 0].mean()
+    n_rows, beta = np.count_nonzero(weights), prior_beta(logits, labels, weights)
+    scaled = smoothed(softmax(beta * centred(logits), axis=1), n_rows)
+    cautious = weights @ row_losses(np.log(scaled), labels) + 2 * np.log(beta) ** 2
+    return min(cautious, auto_fits(logits, labels, weights, intercept)[1][0]) / n_rows
 
 
 def with_one_outlier(logits, labels, rng):

@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from rtc_bench.calibration.calibrators import built_in, new_calibrator
+from rtc_bench.calibration.calibrators.auto import Auto
 from rtc_bench.calibration.calibrators.base import FILE_FORMAT, FILE_VERSION, Calibrator
 from rtc_bench.calibration.inputs import as_labels, as_logits, warn_if_probabilities
 from rtc_bench.calibration.isotonic import Isotonic
@@ -61,12 +62,23 @@ def fit_temperature(logits: Any, labels: Any, sample_weight: Any = None) -> floa
     return beta
 
 
-def fit_calibrator(logits: Any, labels: Any, method: Any = "svs", sample_weight: Any = None) -> Any:
+def fit_calibrator(
+    logits: Any,
+    labels: Any,
+    method: Any = "auto",
+    sample_weight: Any = None,
+    *,
+    intercept: bool = True,
+) -> Any:
     """A calibrator fitted to held-out rows, with `predict_proba(logits)` and `save(path)`.
 
-    `method` is a built-in name, or a class or object with `fit` and `predict_proba`.
+    `method` is a built-in name, or a class or object with `fit` and `predict_proba`. With
+    `intercept=False`, `auto` fits β alone, for a model whose last layer has no bias.
     """
-    calibrator, val = new_calibrator(method), Predictions(logits, labels, sample_weight)
+    if not (intercept or method == Auto.name):
+        raise InputError(f"intercept=False is for the calibrator 'auto', not for {method!r}.")
+    calibrator = new_calibrator(method) if intercept else Auto(intercept=False)
+    val = Predictions(logits, labels, sample_weight)
     warn_if_probabilities(val.logits)
     if isinstance(method, str):
         calibrator.fit_predictions(val)

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from rtc_bench.calibration.auto import wide_refinement
 from rtc_bench.calibration.isotonic import Isotonic
 from rtc_bench.calibration.metrics import auroc, error_rate
 from rtc_bench.calibration.predictions import Predictions
@@ -36,6 +37,11 @@ def prior_refinement(val: Predictions) -> float:
     """Logloss after temperature scaling with a prior and Laplace smoothing, plus its penalty."""
     beta, n_rows = val.prior_beta, val.n_weighted
     return val.losses(beta, n_rows).logloss + penalty(beta) / n_rows
+
+
+def auto_refinement(val: Predictions, intercept: bool = True) -> float:
+    """The loss that remains after `auto`: with a cautious temperature, or with its wide fit."""
+    return wide_refinement(val, prior_refinement(val), intercept)
 
 
 def isotonic_refinement(val: Predictions) -> float:
@@ -69,6 +75,7 @@ CRITERIA: dict[str, Criterion] = {
     "ts-refinement-cv5": cross_validated_refinement,
     "isotonic-refinement": isotonic_refinement,
     "ts-refinement-prior": prior_refinement,
+    "auto-refinement": auto_refinement,
 }
 
 UNSMOOTHED_CRITERIA: dict[str, Criterion] = {

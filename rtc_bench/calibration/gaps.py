@@ -9,12 +9,12 @@ import math
 
 import numpy as np
 
-from rtc_bench.calibration.jit import EXP_CUTOFF, exp_minus, f32, kernel
+from rtc_bench.calibration.jit import EXP_CUTOFF, exp_minus, f32, kernel, lean_kernel
 from rtc_bench.calibration.weights import Weights, weight_of
 
 BLOCK = 128
 # Wide enough to weigh nothing at any temperature, and still finite when multiplied by one.
-_WIDEST_GAP = 1e30
+WIDEST_GAP = 1e30
 
 
 def pack(logits: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
@@ -25,49 +25,48 @@ def pack(logits: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray
     n_rows, n_classes = logits.shape
     # From NumPy, whose large arrays get huge pages; numba's cost a page fault every 4 kB.
     gaps = np.empty(((n_rows + BLOCK - 1) // BLOCK, n_classes - 1, BLOCK), f32)
+    gaps[-1] = WIDEST_GAP
     label_gaps = np.empty(n_rows)
-    return gaps, label_gaps, _fill(logits, labels, gaps, label_gaps)
-
-
-@kernel
-def _fill(logits: np.ndarray, labels: np.ndarray, gaps: np.ndarray, label_gaps: np.ndarray) -> bool:
-    n_rows, n_classes = logits.shape
     # The spare places keep the columns from all falling into the same few cache sets.
-    columns = np.zeros((n_classes, BLOCK + 8), logits.dtype)
-    constants = np.array([0, _WIDEST_GAP]).astype(logits.dtype)
-    zero, widest, top = constants[0], constants[1], np.empty(BLOCK, logits.dtype)
-    # 0 · z is NaN unless z is finite, so these sums check the input at almost no cost.
-    checks = np.zeros(BLOCK, logits.dtype)
+    columns = np.empty((n_classes, BLOCK + 8), logits.dtype)
+    return gaps, label_gaps, _fill(logits, labels, gaps, label_gaps, columns)
+
+
+@lean_kernel
+def _fill(
+    logits: np.ndarray,
+    labels: np.ndarray,
+    gaps: np.ndarray,
+    label_gaps: np.ndarray,
+    columns: np.ndarray,
+) -> bool:
+    n_classes = logits.shape[1]
+    widest, all_finite = logits.dtype.type(WIDEST_GAP), True
     for block in range(len(gaps)):
-        span = slice(block * BLOCK, (block + 1) * BLOCK)
-        rows, block_labels, block_label_gaps = logits[span], labels[span], label_gaps[span]
+        first = block * BLOCK
+        rows = logits[first : first + BLOCK]
         transpose(rows, columns)
-        for i in range(BLOCK):
-            top[i] = columns[0, i]
-            checks[i] += zero * top[i]
-        # Carry the maximum along the row and leave the K − 1 others behind.
+        # Carry the maximum along the row in column 0, and leave the K − 1 others behind.
         for k in range(1, n_classes):
-            column = columns[k]
-            for i in range(BLOCK):
-                logit, best = column[i], top[i]
-                checks[i] += zero * logit
-                column[i] = logit if logit < best else best
-                top[i] = logit if logit > best else best
-        for k in range(1, n_classes):
-            column, packed = columns[k], gaps[block, k - 1]
-            for i in range(BLOCK):
-                gap = top[i] - column[i]
-                packed[i] = gap if gap < widest else widest
+            for i in range(len(rows)):
+                logit, top = columns[k, i], columns[0, i]
+                all_finite &= (logit - logit == 0) & (top - top == 0)
+                columns[k, i] = logit if logit < top else top
+                columns[0, i] = logit if logit > top else top
+        for k in range(n_classes - 1):
+            for i in range(len(rows)):
+                gap = columns[0, i] - columns[k + 1, i]
+                gaps[block, k, i] = gap if gap < widest else widest
         for i in range(len(rows)):
-            label = np.uint64(block_labels[i])
+            row = np.uint64(first + i)
+            label = np.uint64(labels[row])
             if label >= np.uint64(n_classes):
                 return False
-            block_label_gaps[i] = np.float64(top[i]) - np.float64(rows[i, label])
-    gaps[-1, :, n_rows - (len(gaps) - 1) * BLOCK :] = _WIDEST_GAP
-    return checks.sum() == 0
+            label_gaps[row] = np.float64(columns[0, i]) - np.float64(rows[i, label])
+    return all_finite
 
 
-@kernel
+@lean_kernel
 def transpose(rows: np.ndarray, columns: np.ndarray) -> None:
     """Four rows at a time, so that each store to a column's cache line carries four values."""
     n_rows, n_classes = rows.shape
@@ -82,34 +81,48 @@ def transpose(rows: np.ndarray, columns: np.ndarray) -> None:
             columns[k, i] = rows[i, k]
 
 
-@kernel
 def cumulants(gaps: np.ndarray, weights: Weights, beta: float) -> tuple[float, float, float]:
     """Mean, variance and third cumulant of β·gap under each row's softmax, summed over rows."""
+    return _cumulants(gaps, weights, beta, np.zeros(4 * BLOCK, f32), np.zeros(3 * BLOCK))
+
+
+@lean_kernel
+def _cumulants(
+    gaps: np.ndarray, weights: Weights, beta: float, sums: np.ndarray, totals: np.ndarray
+) -> tuple[float, float, float]:
+    """Each place in a block has its own sums and totals, since adding across would not vectorise.
+
+    Both arrays are flat, which lets the compiler see that their parts do not overlap.
+    """
     scale = f32(beta)
-    sums = np.empty((4, BLOCK), f32)
-    # A running total for each place in a block: adding across places would not vectorise.
-    totals = np.zeros((3, BLOCK))
     for block in range(len(gaps)):
-        sums[:] = 0
         for k in range(gaps.shape[1]):
             for i in range(BLOCK):
-                u = min(scale * gaps[block, k, i], EXP_CUTOFF)
+                u = scale * gaps[block, k, i]
+                u = u if u < EXP_CUTOFF else EXP_CUTOFF
                 weight = exp_minus(u)
-                sums[0, i] += weight
-                sums[1, i] += weight * u
-                sums[2, i] += weight * u * u
-                sums[3, i] += weight * u * u * u
+                sums[i] += weight
+                sums[BLOCK + i] += weight * u
+                sums[2 * BLOCK + i] += weight * u * u
+                sums[3 * BLOCK + i] += weight * u * u * u
         for i in range(BLOCK):
-            top_probability = f32(1) / (f32(1) + sums[0, i])
-            mean = sums[1, i] * top_probability
-            square = sums[2, i] * top_probability
+            top_probability = f32(1) / (f32(1) + sums[i])
+            mean = sums[BLOCK + i] * top_probability
+            square = sums[2 * BLOCK + i] * top_probability
             variance = square - mean * mean
-            skew = sums[3, i] * top_probability - mean * (square + f32(2) * variance)
+            skew = sums[3 * BLOCK + i] * top_probability - mean * (square + f32(2) * variance)
             row_weight = weight_of(weights, block * BLOCK + i)
-            totals[0, i] += row_weight * mean
-            totals[1, i] += row_weight * variance
-            totals[2, i] += row_weight * skew
-    return totals[0].sum(), totals[1].sum(), totals[2].sum()
+            totals[i] += row_weight * mean
+            totals[BLOCK + i] += row_weight * variance
+            totals[2 * BLOCK + i] += row_weight * skew
+        for i in range(4 * BLOCK):
+            sums[i] = 0
+    first = second = third = 0.0
+    for i in range(BLOCK):
+        first += totals[i]
+        second += totals[BLOCK + i]
+        third += totals[2 * BLOCK + i]
+    return first, second, third
 
 
 @kernel
@@ -136,43 +149,58 @@ def exact_cumulants(
     return first, second, third
 
 
-@kernel
 def mean_losses(
     gaps: np.ndarray, label_gaps: np.ndarray, weights: Weights, beta: float, uniform_share: float
 ) -> tuple[float, float]:
     """Logloss and Brier score of softmax(βz) mixed with that share of the uniform distribution."""
-    n_rows, n_classes = len(label_gaps), gaps.shape[1] + 1
-    scale, kept = f32(beta), 1 - uniform_share
-    sums = np.empty((2, BLOCK), f32)
+    sums, kept = np.empty(2 * BLOCK, f32), 1 - uniform_share
+    logloss, brier, missed, total = _summed_losses(
+        gaps, label_gaps, weights, beta, uniform_share, sums
+    )
+    of_uniform = uniform_share * uniform_share * (1 - 1 / (gaps.shape[1] + 1))
+    return logloss / total, kept * (kept * brier + 2 * uniform_share * missed) / total + of_uniform
+
+
+@lean_kernel
+def _summed_losses(
+    gaps: np.ndarray,
+    label_gaps: np.ndarray,
+    weights: Weights,
+    beta: float,
+    uniform_share: float,
+    sums: np.ndarray,
+) -> tuple[float, float, float, float]:
+    """The mixture's logloss; the unmixed Brier score and 1 − p of the label; and the weight."""
+    n_classes, scale, kept = gaps.shape[1] + 1, f32(beta), 1 - uniform_share
     logloss = brier = missed = total = 0.0
     for block in range(len(gaps)):
-        sums[:] = 0
+        for i in range(2 * BLOCK):
+            sums[i] = 0
         for k in range(n_classes - 1):
             for i in range(BLOCK):
-                weight = exp_minus(min(scale * gaps[block, k, i], EXP_CUTOFF))
-                sums[0, i] += weight
-                sums[1, i] += weight * weight
-        for i in range(min(BLOCK, n_rows - block * BLOCK)):
+                scaled = scale * gaps[block, k, i]
+                weight = exp_minus(scaled if scaled < EXP_CUTOFF else EXP_CUTOFF)
+                sums[i] += weight
+                sums[BLOCK + i] += weight * weight
+        n_left = len(label_gaps) - block * BLOCK
+        for i in range(n_left if n_left < BLOCK else BLOCK):
             # The top class's weight of 1 stays apart, so that tiny losses keep their digits.
-            rest, rest_squared = np.float64(sums[0, i]), np.float64(sums[1, i])
+            rest, rest_squared = np.float64(sums[i]), np.float64(sums[BLOCK + i])
             top_probability = 1 / (1 + rest)
+            top_squared = top_probability * top_probability
             u = beta * label_gaps[block * BLOCK + i]
             row_weight = weight_of(weights, block * BLOCK + i)
             if u == 0:
                 probability, miss = top_probability, rest * top_probability
-                brier += row_weight * (miss**2 + rest_squared * top_probability**2)
+                brier += row_weight * (miss * miss + rest_squared * top_squared)
             else:
                 probability = math.exp(-u) * top_probability
                 miss = 1 - probability
-                squares = (1 + rest_squared) * top_probability**2
-                brier += row_weight * (1 - 2 * probability + squares)
+                brier += row_weight * (1 - 2 * probability + (1 + rest_squared) * top_squared)
             missed += row_weight * miss
             total += row_weight
             if uniform_share == 0:
                 logloss += row_weight * (math.log1p(rest) + u)
             else:
                 logloss -= row_weight * math.log(kept * probability + uniform_share / n_classes)
-    mixed_brier = kept * (kept * brier + 2 * uniform_share * missed) / total + uniform_share**2 * (
-        1 - 1 / n_classes
-    )
-    return logloss / total, mixed_brier
+    return logloss, brier, missed, total

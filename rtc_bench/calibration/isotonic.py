@@ -7,6 +7,9 @@ import numpy as np
 from rtc_bench.calibration.jit import kernel
 from rtc_bench.calibration.weights import Weights, drop_weightless, sort_class, weight_of
 
+# Between probabilities as small as 1e-315 a slope would overflow. A power of two changes no digit.
+_STRETCH = np.float64(2.0**100)
+
 
 @dataclass(frozen=True)
 class Isotonic:
@@ -30,7 +33,7 @@ class Isotonic:
     def predict(self, probabilities: np.ndarray) -> np.ndarray:
         mapped = np.empty(probabilities.shape, order="F")
         for k, (scores, rates) in self.knots.items():
-            mapped[:, k] = np.interp(probabilities[:, k], scores, rates)
+            mapped[:, k] = np.interp(_STRETCH * probabilities[:, k], _STRETCH * scores, rates)
         if probabilities.shape[1] == 2:
             mapped[:, 0] = 1 - mapped[:, 1]
         mapped[~mapped.any(axis=1)] = 1

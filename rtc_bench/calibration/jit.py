@@ -17,7 +17,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fastmath: with it, a kernel that was just compiled and one loaded from the cache sum in
 # different orders, and a resumed sweep would not equal an unbroken one.
-_OPTIONS = {"error_model": "numpy", "nogil": True}
+_OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
 
 f32 = np.float32
 EXP_CUTOFF = f32(80.0)
@@ -41,6 +41,15 @@ def kernel(function: Function, **options: Any) -> Function:
         return numba.njit(cache=True, **_OPTIONS, **options)(function)
     except (KeyError, OSError, RuntimeError):
         return numba.njit(**_OPTIONS, **options)(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so compiles without numba's memory management.
+
+    A user's first `Stopper.update` waits for these. They are handed their work space, and use plain
+    loops, since numba compiles each NumPy function that a kernel calls.
+    """
+    return kernel(function, _nrt=False)
 
 
 def reordering_kernel(function: Function) -> Function:

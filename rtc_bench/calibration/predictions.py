@@ -55,7 +55,12 @@ class Predictions:
 
     @cached_property
     def _total_label_gap(self) -> float:
-        return (self._label_gaps if self.weights is None else self._label_gaps * self.weights).sum()
+        weighted = self._label_gaps if self.weights is None else self._label_gaps * self.weights
+        return float(weighted.sum())
+
+    def margins(self) -> np.ndarray:
+        """Each row's highest logit minus its second highest."""
+        return self._gaps.min(axis=1).ravel()[: len(self)]
 
     def losses(self, beta: float = 1.0, n_fitted: int | None = None) -> Losses:
         """The losses of softmax(βz), Laplace-smoothed for `n_fitted` rows if that is given."""

@@ -10,7 +10,6 @@ import math
 import numpy as np
 
 from rtc_bench.calibration.gaps import cumulants, mean_losses
-from rtc_bench.calibration.jit import kernel
 from rtc_bench.calibration.weights import Weights
 
 SIGMA = 0.5
@@ -22,13 +21,11 @@ _SCAN_STEP = 0.25
 _LAST_STEP = 5e-3
 
 
-@kernel
 def penalty(beta: float) -> float:
     """What the prior adds to the summed logloss."""
     return 0.5 * _PRECISION * math.log(beta) ** 2
 
 
-@kernel
 def fit_prior_beta(
     gaps: np.ndarray, label_gaps: np.ndarray, weights: Weights, observed: float, plain_beta: float
 ) -> float:
@@ -56,7 +53,6 @@ def fit_prior_beta(
     return best
 
 
-@kernel
 def _descend(
     gaps: np.ndarray,
     weights: Weights,
@@ -87,7 +83,6 @@ def _descend(
     return t
 
 
-@kernel
 def _derivatives(
     moments: tuple[float, float, float], observed: float, t: float
 ) -> tuple[float, float, float]:

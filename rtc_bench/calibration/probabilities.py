@@ -5,11 +5,16 @@ import numpy as np
 PROBABILITY_FLOOR = 1e-30
 
 
-def softmax(logits: np.ndarray, beta: float = 1.0) -> np.ndarray:
-    """softmax(βz) in float64. The result is column-major, where sums over few classes are fast."""
+def softmax(
+    logits: np.ndarray, beta: float = 1.0, intercept: np.ndarray | None = None
+) -> np.ndarray:
+    """softmax(βz + b) in float64. It is column-major, where sums over few classes are fast."""
     weights = np.array(logits, dtype=np.float64, order="F")
     weights -= weights.max(axis=1, keepdims=True)
     weights *= beta
+    if intercept is not None:
+        weights += intercept
+        weights -= weights.max(axis=1, keepdims=True)
     np.exp(weights, out=weights)
     weights /= weights.sum(axis=1, keepdims=True)
     return weights

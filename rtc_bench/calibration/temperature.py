@@ -10,7 +10,6 @@ import math
 import numpy as np
 
 from rtc_bench.calibration.gaps import cumulants, exact_cumulants
-from rtc_bench.calibration.jit import kernel
 from rtc_bench.calibration.weights import Weights
 
 LOG_BETA_BOUND = 16.0
@@ -21,6 +20,7 @@ _LAST_STEP = 3e-3
 # float32 gets the residual to about 2e-7. Below this slope that would move β by over 1e-5.
 _FLAT_SLOPE = 0.05
 _CLEAR_RESIDUAL = 1e-4
+_TINY = math.ulp(0)
 
 
 def at_bound(beta: float) -> bool:
@@ -28,7 +28,6 @@ def at_bound(beta: float) -> bool:
     return not MIN_BETA < beta < MAX_BETA
 
 
-@kernel
 def fit_beta(logits: np.ndarray, gaps: np.ndarray, weights: Weights, observed: float) -> float:
     """`observed` is the sum of the labels' gaps. If the loss never rises, β is the upper bound."""
     if observed == 0:
@@ -39,7 +38,6 @@ def fit_beta(logits: np.ndarray, gaps: np.ndarray, weights: Weights, observed: f
     return min(max(math.exp(log_beta), MIN_BETA), MAX_BETA)
 
 
-@kernel
 def _solve(
     logits: np.ndarray,
     gaps: np.ndarray,
@@ -56,7 +54,8 @@ def _solve(
         first, second, third = (
             exact_cumulants(logits, weights, beta) if exact else cumulants(gaps, weights, beta)
         )
-        residual = math.log(first / (beta * observed)) if first > 0 else -math.inf
+        ratio = first / max(beta * observed, _TINY)
+        residual = math.log(ratio) if ratio > 0 else -math.inf
         if residual >= 0:
             low = log_beta
         else:
@@ -71,10 +70,10 @@ def _solve(
             damping = 1 + 0.5 * newton * (1 + slope - third / second)
             step = min(max(newton / max(damping, 0.25), -reach), reach)
             if abs(newton) * max(slope, 1.0) < _LAST_STEP:
-                return _within_bounds(log_beta + step), slope > _FLAT_SLOPE
+                return within_bounds(log_beta + step), slope > _FLAT_SLOPE
         if abs(step) == reach:
             reach *= 2
-        log_beta = _within_bounds(log_beta + step)
+        log_beta = within_bounds(log_beta + step)
         if math.isfinite(high - low) and (attempt > 20 or not low < log_beta < high):
             log_beta = 0.5 * (low + high)
         if high - low < 1e-9:
@@ -82,6 +81,5 @@ def _solve(
     return log_beta, False
 
 
-@kernel
-def _within_bounds(log_beta: float) -> float:
+def within_bounds(log_beta: float) -> float:
     return min(max(log_beta, -LOG_BETA_BOUND), LOG_BETA_BOUND)

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from rtc_bench.calibration.jit import kernel
+from rtc_bench.calibration.jit import lean_kernel
 from rtc_bench.errors import InputError
 
 Weights = np.ndarray | None
 
 
-@kernel
+@lean_kernel
 def weight_of(weights: Weights, row: int) -> float:
     """The row's weight. Rows that only pad a block get the last row's."""
     if weights is None:
         return 1.0
-    return weights[min(row, len(weights) - 1)]
+    return weights[row if row < len(weights) else len(weights) - 1]
 
 
 def check_takes_weights(function: Callable[..., Any], weights: Weights) -> None:

@@ -307,7 +307,7 @@ def test_a_comparison_is_not_won_by_overfitting(calibrate, shifted):
     assert set(answer["cross_validated"]) >= {"none", "ts", "affine", "isotonic", "svs", "sms"}
     assert answer["cross_validated"]["none"]["logloss"] == pytest.approx(answer["logloss"])
     assert rtc_bench.load_calibrator("c.json").name == answer["calibrator"]
-    assert answer["calibrator"] in ("affine", "svs", "sms")
+    assert answer["calibrator"] in ("auto", "affine", "svs", "sms")
 
 
 def test_whole_weights_count_as_repeated_rows(calibrate):

@@ -19,7 +19,11 @@ def test_experiments_share_runs_and_keep_their_own_rows(cli):
 def test_each_criterion_tunes_among_the_random_configurations_alone(cli):
     cli(*TREES, "--splits", 1, "--configs", 5)
     tuned = tables()[0].query("setting == 'tuned' and calibration == 'ts'").set_index("criterion")
-    assert set(CRITERIA) - set(tuned.index) == {"ts-refinement-cv5", "isotonic-refinement"}
+    assert set(CRITERIA) - set(tuned.index) == {
+        "ts-refinement-cv5",
+        "isotonic-refinement",
+        "auto-refinement",
+    }
     (manifest,) = RESULTS.glob("experiments/*.json")
     files = {path.stem: path for path in run_files()}
     records = [
