@@ -76,6 +76,8 @@ class ColumnChoices:
     weight: str | None = None
     # How many splits by `group` or `time` the table must give.
     splits: int = 1
+    # Texts that stand for an empty cell.
+    missing: tuple[str, ...] = ()
 
 
 class ExcludedError(InputError):

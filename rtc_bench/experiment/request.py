@@ -152,7 +152,7 @@ class Request(BaseModel):
 
     @property
     def columns(self) -> ColumnChoices:
-        names = vars(ColumnChoices()).keys() - {"splits"}
+        names = vars(ColumnChoices()).keys() - {"splits", "missing"}
         return ColumnChoices(**{name: getattr(self, name) for name in names})
 
     @property
