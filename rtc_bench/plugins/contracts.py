@@ -6,6 +6,8 @@ Each check raises a `ValueError` that names the plug-in and what it lacks.
 import inspect
 import json
 import math
+import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -114,6 +116,21 @@ def check_model(model: Any, n_steps: int = 2, device: str = "cpu", **hyperparame
     )
 
 
+def try_out(kind: str, target: Any) -> None:
+    """Use a plug-in briefly on simulated data. Its faults are left to the checks and the runs."""
+    for n_classes in (2, 3):
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            if kind == "criterion":
+                check_criterion(target, n_classes)
+            elif kind == "calibrator":
+                check_calibrator(target, n_classes)
+            else:
+                training = Training(dict(target.defaults), target.default_steps, 0, "cpu")
+                trainee = target(_simulated_split(target.suite, n_classes).problem, training)
+                trainee.step()
+                trainee.logits("val")
+
+
 def _rng() -> np.random.Generator:
     return np.random.default_rng(0)
 
@@ -125,10 +142,11 @@ def _simulated_logits(n_classes: int, weighted: bool = False) -> Predictions:
     return Predictions(logits + np.eye(n_classes, dtype=np.float32)[labels], labels, weights)
 
 
-def _simulated_split(suite: str) -> Split[Any]:
+def _simulated_split(suite: str, n_classes: int = 3) -> Split[Any]:
     if suite == "vision":
-        pixels, labels = _rng().integers(256, size=(6, 32, 32, 3), dtype=np.uint8), np.arange(6) % 3
-        return Images(pixels[:4], labels[:4], pixels[4:], labels[4:], ("a", "b", "c")).split(0)
-    rows = _simulated_logits(3)
+        pixels = _rng().integers(256, size=(6, 32, 32, 3), dtype=np.uint8)
+        labels, names = np.arange(6) % n_classes, tuple(map(str, range(n_classes)))
+        return Images(pixels[:4], labels[:4], pixels[4:], labels[4:], names).split(0)
+    rows = _simulated_logits(n_classes)
     frame = pd.DataFrame(rows.logits).assign(kind=rows.logits.argmax(axis=1).astype(str))
     return code_table("simulated", frame.assign(y=rows.labels), "y").split(0)

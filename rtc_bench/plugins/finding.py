@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Literal
 
 from rtc_bench.errors import InputError, unknown
 from rtc_bench.plugins import contracts
+from rtc_bench.plugins.arguments import split_arguments, with_arguments
 from rtc_bench.plugins.importing import import_object
 from rtc_bench.plugins.plugin import Plugin
 
@@ -22,7 +24,7 @@ def find_plugins(
     """Each one once. Raises if one lacks a part, or if two would share a name in the tables."""
     found: dict[str, Plugin] = {}
     for plugin in (_find(kind, one, built_in, folders) for one in given):
-        is_taken = plugin.name in built_in or re.search(r"-top10(-weights)?$", plugin.name)
+        is_taken = plugin.name in built_in or re.search(r"-top\d+(-weights)?$", plugin.name)
         same_name = found.setdefault(plugin.name, plugin)
         if same_name.version != plugin.version or (plugin.version and is_taken):
             raise InputError(
@@ -32,16 +34,23 @@ def find_plugins(
 
 
 def _find(kind: Kind, given: Any, built_in: Mapping[str, Any], folders: Sequence[Path]) -> Plugin:
-    target = given
+    target, arguments = given, ""
     if isinstance(given, str):
-        target = built_in[given] if given in built_in else _load(kind, given, built_in, folders)
+        reference, arguments = split_arguments(given)
+        if reference in built_in and arguments:
+            remedy = " Use --set." if kind == "model" else ""
+            raise InputError(f"{given}: a built-in {kind} takes no arguments.{remedy}")
+        target = built_in.get(reference) or _load(kind, reference, built_in, folders)
     for name, known in built_in.items():
-        if target is known and (kind == "model" or given in (name, known)):
+        if target is known and not arguments and (kind == "model" or given in (name, known)):
             return Plugin(name, known, built_in=True)
     # A model's name is in its runs' keys, so it does not depend on how the model was given.
-    name = given if isinstance(given, str) and kind != "model" else _own_name(target)
+    name = given if isinstance(given, str) and kind != "model" else _own_name(target) + arguments
+    home = getattr(target.func if isinstance(target, partial) else target, "__module__", None)
+    if arguments:
+        target = with_arguments(given, target, arguments)
     contracts.check_parts(kind, given if isinstance(given, str) else name, target)
-    return Plugin(name, target)
+    return Plugin(name, target, try_out=partial(contracts.try_out, kind), home=home or "")
 
 
 def _load(kind: Kind, name: str, built_in: Mapping[str, Any], folders: Sequence[Path]) -> Any:

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from rtc_bench.errors import InputError
-from rtc_bench.plugins.versions import is_installed, is_library_file
+from rtc_bench.plugins.user_files import is_installed, is_library_file
 
 # The text of each file of the user's that has been run, by its module's name.
 _sources: dict[str, bytes | None] = {}

@@ -8,7 +8,7 @@ from typing import Any
 
 import cloudpickle
 
-from rtc_bench.plugins.versions import is_installed
+from rtc_bench.plugins.user_files import is_installed
 
 
 def dump_by_value(target: Any, module_names: set[str]) -> bytes:

@@ -1,28 +1,43 @@
 """A model, criterion or calibrator, with the name and version that identify its results."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
 from rtc_bench.errors import InputError
 from rtc_bench.plugins.pickling import dump_by_value, load_copy
-from rtc_bench.plugins.versions import SHORT_LABEL, CodeDigest
+from rtc_bench.plugins.user_files import files_used_by
+from rtc_bench.plugins.versions import SHORT_LABEL, ObjectHasher, version_of
 
 
 class Plugin:
-    """A class or function under a name. A user's has a version, and a built-in one has none."""
+    """A class or function under a name. A user's has a version, and a built-in one has none.
 
-    def __init__(self, name: str, target: Any, *, built_in: bool = False) -> None:
+    `try_out` is given a copy of a user's, to see which files it uses. `home` names its module.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        target: Any,
+        *,
+        built_in: bool = False,
+        try_out: Callable[[Any], object] = lambda _: None,
+        home: str = "",
+    ) -> None:
         self.name, self.target = name, target
         self.version: str | None = None
         self.label = str(getattr(target, "__dict__", {}).get(SHORT_LABEL) or "")
         if built_in:
             return
-        digest = CodeDigest(target)
+        hasher = ObjectHasher()
         try:
-            self.version, self._pickled = digest.version, dump_by_value(target, digest.modules)
+            object_hash = hasher.hash(target)
+            self._pickled = dump_by_value(target, hasher.module_names)
+            used = files_used_by(lambda: try_out(load_copy(self._pickled)))
         except Exception as error:
             raise InputError(f"{name} cannot be sent to a worker: {error}") from error
+        self.version = version_of(object_hash, hasher.files | used, home)
 
     def copy(self) -> Any:
         """The target as the user gave it, without state from any earlier use."""
