@@ -8,10 +8,12 @@ import typer
 
 from rtc_bench.cli import options
 from rtc_bench.cli.console import print_table, say
+from rtc_bench.errors import InputError
 
 if TYPE_CHECKING:
     from rtc_bench.user_logits.assessment import Assessment
     from rtc_bench.user_logits.job import Outcome
+    from rtc_bench.user_logits.scale import Scale
 
 _METRICS = {"logloss": "Logloss", "brier": "Brier score", "error": "Error", "ece": "ECE"}
 
@@ -28,19 +30,29 @@ def calibrate(
     file: Annotated[
         Path,
         typer.Argument(
-            metavar="FILE", help="A table or .npz: a column for each class, or one binary margin."
+            metavar="FILE", help="A table or .npz: a column for each class, or one binary score."
         ),
     ],
     target: Annotated[str | None, _column("The true labels. Required without --load.")] = None,
+    positive: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="The class that one score is high for.")
+    ] = None,
     probabilities: Annotated[
-        bool, typer.Option("--probabilities", help="The values are probabilities, not logits.")
+        bool, typer.Option("--probabilities", help="The values are probabilities or percentages.")
+    ] = False,
+    logits: Annotated[
+        bool, typer.Option("--logits", help="The values are logits, whatever they look like.")
     ] = False,
     step: Annotated[str | None, _column("The column that numbers checkpoints.")] = None,
     weight: Annotated[str | None, _column("The rows' weights in the fit and the scores.")] = None,
     drop: Annotated[list[str] | None, _column("It holds no logits. Repeatable.")] = None,
+    missing: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="A cell with this text is empty. Repeatable."),
+    ] = None,
     calibrator: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Default: ts. Several, or 'all', are cross-validated."),
+        typer.Option(metavar="NAME", help="Default: auto. Several, or 'all', are cross-validated."),
     ] = None,
     save: Annotated[Path | None, _file("Save the fitted calibrator: .json.")] = None,
     load: Annotated[Path | None, _file("Apply a saved calibrator instead of fitting one.")] = None,
@@ -57,16 +69,26 @@ def calibrate(
     from rtc_bench.user_logits.file import LogitsOptions
     from rtc_bench.user_logits.job import Job
 
-    table = ColumnChoices(target, tuple(drop or ()), sep=sep, decimal=decimal, encoding=encoding)
-    reading = LogitsOptions(table, probabilities, step, weight)
+    if probabilities and logits:
+        raise InputError("Give only one of --probabilities and --logits.")
+    table = ColumnChoices(
+        target,
+        tuple(drop or ()),
+        sep=sep,
+        decimal=decimal,
+        encoding=encoding,
+        missing=tuple(missing or ()),
+    )
+    scale: Scale | None = "probabilities" if probabilities else "logits" if logits else None
+    reading = LogitsOptions(table, scale, step, weight, positive)
     outcome = Job(file, reading, calibrator or (), load, save, output, diagram).run(say)
     if as_json:
-        print(json.dumps(_as_json(outcome, named=bool(calibrator or load)), indent=2))
+        print(json.dumps(_as_json(outcome), indent=2))
     elif outcome.assessment:
         _print(outcome, outcome.assessment)
 
 
-def _as_json(outcome: "Outcome", named: bool) -> dict[str, Any]:
+def _as_json(outcome: "Outcome") -> dict[str, Any]:
     fit, answer = outcome.assessment, dict[str, Any]()
     if fit:
         answer = {
@@ -84,8 +106,7 @@ def _as_json(outcome: "Outcome", named: bool) -> dict[str, Any]:
     if steps := outcome.steps:
         values = [{"step": step, **criteria} for step, criteria in steps.values.items()]
         answer.update(step=steps.chosen, picks=steps.picks, steps=values)
-    if named:
-        answer.update(calibrator=outcome.calibrator, cross_validated=outcome.cross_validated)
+    answer.update(calibrator=outcome.calibrator, cross_validated=outcome.cross_validated)
     return answer
 
 
@@ -101,7 +122,7 @@ def _print(outcome: "Outcome", fit: "Assessment") -> None:
                 for name, step in steps.picks.items()
             ],
         )
-        print(f"\nOf {len(steps.values):,} steps, ts-refinement picks step {steps.chosen}:")
+        print(f"\nOf {len(steps.values):,} steps, {steps.criterion} picks step {steps.chosen}:")
     layout = outcome.layout
     print(f"{fit.n_rows:,} rows, {len(layout.classes):,} classes, from {listed(layout.columns)}")
     print(f"Temperature {1 / fit.beta:.5g} (beta = {fit.beta:.5g})")
@@ -113,9 +134,8 @@ def _print(outcome: "Outcome", fit: "Assessment") -> None:
         rows = ([name, *(f"{row[key]:.5f}" for key in _METRICS)] for name, row in compared.items())
         print_table(["Cross-validated", *_METRICS.values()], rows)
         print(f"\nThe lowest logloss is that of {outcome.calibrator}. Fitted on all rows:")
-    heading = "Calibrated" + ("" if outcome.calibrator == "ts" else f" ({outcome.calibrator})")
     print_table(
-        ["Metric", "As given", heading],
+        ["Metric", "As given", f"Calibrated ({outcome.calibrator})"],
         [
             [label, f"{fit.raw[name]:.5f}", f"{fit.calibrated[name]:.5f}"]
             for name, label in _METRICS.items()

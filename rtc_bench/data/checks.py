@@ -72,6 +72,8 @@ def _is_blank(pixels: np.ndarray) -> np.ndarray:
 
 
 def _table_warnings(table: Table) -> Iterator[str]:
+    if table.left_out:
+        yield f"Left out {'; '.join(table.left_out)}. `rtc-bench datasets` gives the details."
     columns, rng = _columns(table), np.random.default_rng(0)
     hashes, rows = _row_hashes(columns), np.arange(len(table.labels))
     splits = _own_splits(table)

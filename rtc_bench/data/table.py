@@ -42,6 +42,8 @@ class Table:
     # A code for each value of the columns that were dropped or pooled: they may name subjects.
     text_codes: dict[str, np.ndarray] = field(default_factory=dict)
     design: Design = field(default_factory=Design)
+    # The parts of a user's file that are not in the table, in phrases for the verdict.
+    left_out: tuple[str, ...] = ()
 
     @property
     def shape(self) -> Shape:

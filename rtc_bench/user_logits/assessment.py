@@ -12,14 +12,14 @@ from rtc_bench.calibration.calibrators.base import Calibrator
 from rtc_bench.calibration.calibrators.temperature import Temperature
 from rtc_bench.calibration.criteria import CRITERIA
 from rtc_bench.calibration.metrics import error_rate, probability_losses
-from rtc_bench.calibration.offset import find_offset
 from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.calibration.probabilities import softmax
 from rtc_bench.calibration.temperature import at_bound
 from rtc_bench.calibration.weights import select
-from rtc_bench.data.reading.text import quoted
 from rtc_bench.errors import InputError
-from rtc_bench.user_logits.file import LogitsFile, Step, blocks
+from rtc_bench.user_logits.checkpoints import Step
+from rtc_bench.user_logits.file import LogitsFile
+from rtc_bench.user_logits.scale import blocks
 
 Scores = dict[str, float]
 # Some rows, and their probabilities.
@@ -45,7 +45,12 @@ class Steps(NamedTuple):
 
     values: dict[Step, dict[str, float | None]]
     picks: dict[str, Step]
-    chosen: Step
+    # The criterion whose pick is calibrated.
+    criterion: str
+
+    @property
+    def chosen(self) -> Step:
+        return self.picks[self.criterion]
 
 
 def predicted(predict: Callable[[np.ndarray], np.ndarray], logits: np.ndarray) -> Iterator[Block]:
@@ -105,15 +110,8 @@ def cross_validate(val: Predictions, names: Sequence[str]) -> dict[str, Scores]:
     return {name: _scores(val, held_out(name)) for name in names}
 
 
-def offset_warning(val: Predictions, calibrator: Calibrator, classes: Sequence[str]) -> str | None:
-    """A warning if a class's mean probability and its share differ by more than chance."""
-    if (offset := find_offset(val, calibrator)) is None:
-        return None
-    return f"Warning: the {offset.describe(quoted(classes[offset.label]))} --calibrator affine."
-
-
-def judge_steps(file: LogitsFile) -> Steps:
-    """The paper's criteria at every step. One that is undefined at all steps picks none."""
+def judge_steps(file: LogitsFile, criterion: str) -> Steps:
+    """The criteria at every step. One that is undefined at all steps picks none."""
     values: dict[Step, dict[str, float | None]] = {step: {} for step in file.checkpoints}
     picks, lowest = {}, {name: math.inf for name in CRITERIA if name != "ts-refinement-prior"}
     for step, row in values.items():
@@ -122,4 +120,4 @@ def judge_steps(file: LogitsFile) -> Steps:
             row[name] = None if math.isnan(value := CRITERIA[name](val)) else value
             if value < lowest[name]:
                 picks[name], lowest[name] = step, value
-    return Steps(values, {n: picks[n] for n in lowest if n in picks}, picks["ts-refinement"])
+    return Steps(values, {n: picks[n] for n in lowest if n in picks}, criterion)

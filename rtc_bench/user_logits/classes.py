@@ -1,74 +1,114 @@
-"""Which columns hold logits, and which class each one stands for."""
+"""Which class each column of scores stands for, going by the names of the columns and labels."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rtc_bench.data.reading.categories import Categories
+from rtc_bench.data.reading.categories import NO, YES, Categories
 from rtc_bench.data.reading.text import listed, name_key, quoted
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
 
-_POSITIVE_WORDS = ("true", "yes", "y", "positive", "pos")
-_BOOKKEEPING = re.compile(r"(?i)step|epoch|iter|round|checkpoint|fold|seed|pred")
+REMEDY = "Name each column after its class, as in logit_cat, and pass others to --weight or --drop."
+
 # Words by which a column's name says what kind of number it holds.
 _KINDS = re.compile(r"\b(logit|margin|prob|score|confidence|weight|loss)(?:ability|[sa])?\b")
-_REMEDY = "Name each column after its class, as in logit_cat, or number the labels from 0."
+# How columns may be named when the labels are a no and a yes.
+_ANSWERS = (("0", "1"), ("no", "yes"), ("false", "true"), ("neg", "pos"), ("negative", "positive"))
 
 
 @dataclass(frozen=True)
 class Classes:
-    # One column for each class, or the margin of the second class against the first.
+    # One column for each class, or the score of the second class against the first.
     columns: tuple[str, ...]
     names: tuple[str, ...]
     # For each of the target's categories, the index of its class.
     indices: np.ndarray
+    # Whether only their order ties the columns to the classes.
+    by_position: bool = False
 
 
-def match_classes(
-    labels: Categories, columns: Mapping[str, np.ndarray], notes: list[str]
-) -> Classes:
-    classes = _by_name(labels, list(columns))
-    if classes is None:
-        _refuse_other_numbers(columns, list(columns))
-        match = _margin if len(columns) == 1 else _by_position
-        classes = match(labels, tuple(columns), notes)
-    elif others := [name for name in columns if name not in classes.columns]:
-        notes.append(
-            f"Ignored {listed(others)}: not named like the columns of the classes. "
-            "A column that numbers checkpoints goes to --step."
-        )
-    present = set(classes.indices.tolist())
-    absent = [name for index, name in enumerate(classes.columns) if index not in present]
-    if absent and len(classes.columns) > 1:
-        _refuse_other_numbers({name: columns[name] for name in classes.columns}, absent)
-        notes.append(
-            f"No row has the class of {listed(absent)}. "
-            "If a column is no class, leave it out with --drop."
-        )
-    return classes
+def match_classes(labels: Categories, columns: Sequence[str], positive: str | None) -> Classes:
+    if len(columns) == 1:
+        return _one_score(labels, columns[0], positive)
+    for spelled, names in _spellings(labels, columns):
+        label_of = dict(zip(spelled, labels.names, strict=True))
+        column_of = dict(zip(names, columns, strict=True))
+        are_distinct = (len(label_of), len(column_of)) == (len(spelled), len(names))
+        if are_distinct and "" not in label_of and (classes := _by_name(label_of, column_of)):
+            return classes
+    return _by_position(labels, in_order(columns))
 
 
-def _by_name(labels: Categories, columns: Sequence[str]) -> Classes | None:
+def words_of(name: str) -> str:
+    """The words and numbers in a name: "p not spam 2" for pNotSpam_2."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", name_key(spaced)))
+
+
+def are_alike(columns: Sequence[str]) -> bool:
+    """Whether the names are of one series: z0, z1 or a, b or neg_logit, pos_logit."""
+    words = [words_of(name).split() or [name] for name in columns]
+    return (
+        _are_numbered(columns)
+        or all(len(name) == 1 for name in columns)
+        or any(len({one[end] for one in words}) == 1 for end in (0, -1))
+    )
+
+
+def in_order(columns: Sequence[str]) -> tuple[str, ...]:
+    """Numbered names by their numbers, and others as they stand."""
+    if not _are_numbered(columns):
+        return tuple(columns)
+    return tuple(sorted(columns, key=lambda name: list(map(int, re.findall(r"\d+", name)))))
+
+
+def _are_numbered(names: Sequence[str]) -> bool:
+    return len({re.sub(r"\d+", "0", name) for name in names}) == 1
+
+
+def _spellings(
+    labels: Categories, columns: Sequence[str]
+) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """The labels as columns may spell them, beside the columns' names in the same style."""
+    words = list(map(words_of, columns))
+    yield labels.names, columns
+    yield list(map(name_key, labels.names)), list(map(name_key, columns))
+    if labels.numbers is None:
+        yield list(map(words_of, labels.names)), words
+        if len(labels.names) > 1 and _are_numbered(labels.names):
+            yield [str(int(re.findall(r"\d+", label)[-1])) for label in labels.names], columns
+    if (yes := _index_of_yes(labels.names)) is not None:
+        for pair in _ANSWERS:
+            yield pair if yes else pair[::-1], words
+
+
+def _index_of_yes(labels: Sequence[str]) -> int | None:
+    """If the labels are a no and a yes."""
+    keys = [name_key(label) for label in labels]
+    if len(keys) == 2 and set(keys) & YES and set(keys) & {*NO, "-1"}:
+        return int(keys[1] in YES)
+    return None
+
+
+def _by_name(label_of: dict[str, str], column_of: dict[str, str]) -> Classes | None:
     """Columns named as the labels are, with the same text around each: cat, p_cat, logit[0]."""
-    found: list[Classes] = []
-    for key in (str, name_key):
-        wanted = [key(label) for label in labels.names]
-        keyed = [key(column) for column in columns]
-        if found or len(set(wanted)) < len(wanted):
-            break
-        middle = r"(-?\d+(?:\.\d+)?)" if labels.numbers is not None else "(.+)"
-        for before, after in _surroundings(wanted, keyed):
-            family = re.compile(re.escape(before) + middle + re.escape(after))
-            hits = {name: family.fullmatch(text) for name, text in zip(columns, keyed, strict=True)}
-            members = {hit[1]: name for name, hit in hits.items() if hit}
-            if len(members) > 1 and members.keys() >= set(wanted):
-                position = {name: index for index, name in enumerate(members)}
-                spelled = dict(zip(wanted, labels.names, strict=True))
-                names = tuple(spelled.get(name, name) for name in members)
-                indices = np.array([position[label] for label in wanted])
+    number = r"-?\d+(?:\.\d+)?"
+    middle = number if all(re.fullmatch(number, label) for label in label_of) else ".+"
+    # The 1 in z10 is not the label 1.
+    first = re.compile(rf"(?<!\d){re.escape(next(iter(label_of)))}(?!\d)")
+    around = {(n[: hit.start()], n[hit.end() :]) for n in column_of for hit in first.finditer(n)}
+    found = []
+    for before, after in sorted(around):
+        if all(before + label + after in column_of for label in label_of):
+            series = re.compile(f"{re.escape(before)}({middle}){re.escape(after)}")
+            members = {hit[1]: column_of[n] for n in column_of if (hit := series.fullmatch(n))}
+            position = {member: index for index, member in enumerate(members)}
+            names = tuple(label_of.get(member, member) for member in members)
+            indices = np.array([position[label] for label in label_of])
+            if len(members) > 1:
                 found.append(Classes(tuple(members.values()), names, indices))
     if len(found) > 1:
         one, other = (listed(classes.columns, 3) for classes in found[:2])
@@ -76,90 +116,74 @@ def _by_name(labels: Categories, columns: Sequence[str]) -> Classes | None:
     return found[0] if found else None
 
 
-def _surroundings(labels: Sequence[str], columns: Sequence[str]) -> list[tuple[str, str]]:
-    """Each pair of texts that makes a column's name when put around any of the labels."""
-    # The 1 in z10 is not the label 1.
-    first = re.compile(rf"(?<!\d){re.escape(labels[0])}(?!\d)")
-    pairs = {(name[: m.start()], name[m.end() :]) for name in columns for m in first.finditer(name)}
-    names = set(columns)
-    return sorted(pair for pair in pairs if all(label.join(pair) in names for label in labels))
-
-
-def _refuse_other_numbers(columns: Mapping[str, np.ndarray], suspects: Sequence[str]) -> None:
-    """Taken for a class, a column of weights, epochs or predictions would change every result."""
-    kinds = {name: set(_KINDS.findall(re.sub(r"[_\d]", " ", name_key(name)))) for name in columns}
-    others = [name for name in columns if name not in suspects] or suspects[:1]
-    if odd := [name for name in suspects if all(kinds[name] != kinds[other] for other in others)]:
+def _one_score(labels: Categories, column: str, positive: str | None) -> Classes:
+    names = labels.names
+    if labels.numbers is not None and np.isin(labels.numbers, (0, 1)).all():
+        names, indices = ("0", "1"), labels.numbers.astype(int)
+    elif len(names) == 2:
+        indices = np.arange(2)
+    else:
         raise InputError(
-            f"{quoted(others[0])} and {quoted(odd[0])} are not named like two classes. Pass the "
-            "column that holds no logits to --weight or --drop, or name each after its class."
+            f"{quoted(column)} is the only column of numbers, which is a binary margin, but the "
+            f"target has {counted(len(names), 'label')}: {listed(names)}. Give two labels, or a "
+            "column for each class. --missing names a text that is no label."
         )
-    whole = {
-        name
-        for name, values in columns.items()
-        if np.isfinite(values).all() and np.array_equal(values, np.rint(values))
-    }
-    if len(whole) == len(columns):
-        return
-    for name in filter(whole.__contains__, suspects):
-        values = columns[name]
-        counts_rows = len(values) > 3 and (np.diff(values) == 1).all()
-        # A few rows typed by hand may well be whole, and so is a reference class's logit of 0.
-        if _BOOKKEEPING.search(name) or counts_rows or (len(values) >= 20 and np.ptp(values) > 0):
-            raise InputError(
-                f"column {quoted(name)} has whole numbers, unlike the logits beside it. "
-                "Pass it to --step if it numbers checkpoints, or else to --drop."
-            )
+    if positive is not None:
+        given = [i for i, name in enumerate(names) if name == positive]
+        given = given or [i for i, name in enumerate(names) if name_key(name) == name_key(positive)]
+        if len(given) != 1:
+            raise InputError(f"--positive {quoted(positive)} is neither of {listed(names)}.")
+        high: int | None = given[0]
+    else:
+        high = _named_class(column, names)
+    if high is None:
+        raise InputError(
+            f"the name {quoted(column)} does not say whether a high value means {quoted(names[0])} "
+            f"or {quoted(names[1])}. Add --positive with that label."
+        )
+    return Classes((column,), (names[1 - high], names[high]), (indices == high).astype(int))
 
 
-def _by_position(labels: Categories, columns: tuple[str, ...], notes: list[str]) -> Classes:
-    numbers, n_classes = labels.numbers, len(columns)
-    names, indices = labels.names, np.arange(n_classes)
-    if numbers is not None and np.isin(numbers, indices).all():
-        names, indices = tuple(map(str, indices)), numbers.astype(int)
-    elif len(labels.names) != n_classes:
+def _named_class(column: str, labels: Sequence[str]) -> int | None:
+    """The one of two labels that a column's name holds, or else the one that means yes."""
+    words, yes = f" {words_of(column)} ", _index_of_yes(labels)
+    spellings = [[words_of(label) for label in labels]]
+    if yes is not None:
+        spellings += [list(pair if yes else pair[::-1]) for pair in _ANSWERS]
+    for pair in spellings:
+        # The longer label wins, as p_not_spam holds both spam and not_spam.
+        first, second = (len(label) if f" {label} " in words else 0 for label in pair)
+        if first != second:
+            return int(second > first)
+    first, second = (name_key(column).endswith(f"_{name_key(label)}") for label in labels)
+    return int(second) if first != second else yes
+
+
+def _by_position(labels: Categories, columns: tuple[str, ...]) -> Classes:
+    kinds = [set(_KINDS.findall(words_of(name))) for name in columns]
+    if odd := [name for name, kind in zip(columns, kinds, strict=True) if kind != kinds[0]]:
+        raise InputError(
+            f"{quoted(columns[0])} and {quoted(odd[0])} are not named like two classes. {REMEDY}"
+        )
+    indices = np.arange(len(columns))
+    if labels.numbers is not None and np.isin(labels.numbers, indices).all():
+        return Classes(columns, tuple(map(str, indices)), labels.numbers.astype(int), True)
+    if len(labels.names) != len(columns):
         raise InputError(
             f"the target has {counted(len(labels.names), 'label')} ({listed(labels.names)}), "
-            f"which do not fit the {n_classes:,} columns of logits ({listed(columns)}). "
-            f"{_REMEDY} --drop leaves a column out."
+            f"which do not fit the {len(columns):,} columns of scores ({listed(columns)}). "
+            f"{REMEDY} --missing names a text that is no label."
         )
-    keys = [name_key(label) for label in labels.names]
-    for position, column in enumerate(columns):
-        words = re.split(r"[\W_]+", name_key(column))
-        if labels.numbers is None and any(k in words and i != position for i, k in enumerate(keys)):
+    if labels.numbers is None:
+        if in_order(labels.names) != labels.names:
             raise InputError(
-                f"column {quoted(column)} is named after a class, but not all of {listed(columns)} "
-                f"are named alike after {listed(labels.names)}. {_REMEDY}"
+                f"the labels {listed(labels.names)} can be sorted in two ways. {REMEDY}"
             )
-    pairs = zip(columns[:3], names, strict=False)
-    shown = ", ".join(f"{quoted(column)} is {quoted(label)}" for column, label in pairs)
-    notes.append(
-        f"Took the columns for the classes in sorted order: {shown}{', …' * (n_classes > 3)}. "
-        "If that is wrong, name each column after its class, or leave one out with --drop."
-    )
-    return Classes(columns, names, indices)
-
-
-def _margin(labels: Categories, columns: tuple[str, ...], notes: list[str]) -> Classes:
-    if labels.numbers is not None and np.isin(labels.numbers, (0, 1)).all():
-        return Classes(columns, ("0", "1"), labels.numbers.astype(int))
-    if len(labels.names) != 2:
-        raise InputError(
-            f"{quoted(columns[0])} is the only column of numbers, which is a binary margin, but "
-            f"the target has {counted(len(labels.names), 'label')}: {listed(labels.names)}. "
-            "Give two labels, or a column for each class."
-        )
-
-    def claim(index: int) -> tuple[int, bool, int]:
-        label = name_key(labels.names[index])
-        named = re.search(rf"(?<![^\W_]){re.escape(label)}(?![^\W_])", name_key(columns[0]))
-        # The longer name wins, as p_not_spam holds both spam and not_spam.
-        return len(label) if named else 0, label in _POSITIVE_WORDS, index
-
-    positive = max((0, 1), key=claim)
-    notes.append(
-        f"Took high values of {quoted(columns[0])} to mean {quoted(labels.names[positive])}. "
-        "If they mean the other class, name the column after it."
-    )
-    order = [1 - positive, positive]
-    return Classes(columns, tuple(labels.names[index] for index in order), np.array(order))
+        keys = {words_of(label): index for index, label in enumerate(labels.names)}
+        for position, column in enumerate(columns):
+            if any(keys.get(word, position) != position for word in words_of(column).split()):
+                raise InputError(
+                    f"column {quoted(column)} is named after a class, but not all of "
+                    f"{listed(columns)} are named alike after {listed(labels.names)}. {REMEDY}"
+                )
+    return Classes(columns, labels.names, indices, True)

@@ -12,7 +12,9 @@ import pyarrow.parquet
 from rtc_bench.calibration.calibrators.base import Calibrator
 from rtc_bench.data.reading.text import looks_like_number
 from rtc_bench.files import atomic_write
-from rtc_bench.user_logits.file import LogitsFile, Step, blocks
+from rtc_bench.user_logits.checkpoints import Step
+from rtc_bench.user_logits.file import LogitsFile
+from rtc_bench.user_logits.scale import blocks
 
 
 def write_probabilities(path: Path, file: LogitsFile, step: Step, calibrator: Calibrator) -> None:

@@ -1,11 +1,9 @@
 """One call of `calibrate`: read the logits, fit or load a calibrator, and write the files."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rtc_bench.calibration.api import warn_at_bound
 from rtc_bench.calibration.calibrators import built_in
 from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.errors import InputError, unknown
@@ -37,13 +35,14 @@ class Job:
     def run(self, say: Callable[[str], None]) -> Outcome:
         self._check()
         calibrator, layout = saved.load(self.load) if self.load else (None, None)
-        if layout and layout.columns and layout.probabilities != self.options.probabilities:
-            kind = "with" if layout.probabilities else "without"
-            raise InputError(f"{self.load} was fitted {kind} --probabilities. Use it {kind} it.")
+        if layout and layout.scale == "logits" and self.options.scale == "probabilities":
+            raise InputError(f"{self.load} was fitted without --probabilities. Use it without it.")
         file = read_logits(self.path, self.options, layout)
         for note in file.grid.notes:
             say(note)
-        steps = assessment.judge_steps(file) if self.options.step else None
+        is_papers = list(self.calibrators) == ["ts"] or (calibrator and calibrator.name == "ts")
+        criterion = "ts-refinement" if is_papers else "auto-refinement"
+        steps = assessment.judge_steps(file, criterion) if self.options.step else None
         step, compared, fit = steps.chosen if steps else None, {}, None
         val = Predictions(*file.labelled(step)) if self.options.table.target else None
         if calibrator is None:
@@ -59,12 +58,10 @@ class Job:
             )
         if val:
             fit = assessment.assess(val, calibrator)
-            with warnings.catch_warnings(record=True, action="always") as caught:
-                warn_at_bound(fit.beta, set())
-            for warning in caught or ():
-                say(f"Warning: {warning.message}")
-            if offset := assessment.offset_warning(val, calibrator, file.layout.classes):
-                say(offset)
+            if fit.at_bound and fit.beta > 1:
+                say("The temperature's beta is at its upper bound, as no row is misclassified.")
+            elif fit.at_bound:
+                say("The temperature's beta is at its lower bound: no temperature beats chance.")
         if self.diagram and val and fit:
             from rtc_bench.user_logits.diagram import write_diagram
 
@@ -83,7 +80,7 @@ class Job:
 
     def _names(self, n_classes: int, say: Callable[[str], None]) -> list[str]:
         if "all" not in self.calibrators:
-            return list(dict.fromkeys(self.calibrators)) or ["ts"]
+            return list(dict.fromkeys(self.calibrators)) or ["auto"]
         limits = {name: kind.max_classes or n_classes for name, kind in built_in().items()}
         if unfit := [name for name, limit in limits.items() if limit < n_classes]:
             say(f"Left out {', '.join(unfit)}: {n_classes:,} classes are too many.")

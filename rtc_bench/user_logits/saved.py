@@ -1,7 +1,7 @@
 """A saved calibrator, with the classes and columns of the file that it was fitted to."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,10 +12,11 @@ from pydantic import TypeAdapter
 from rtc_bench.calibration.api import load_calibrator
 from rtc_bench.calibration.calibrators.base import Calibrator
 from rtc_bench.data.reading.categories import Categories
-from rtc_bench.data.reading.text import listed
+from rtc_bench.data.reading.text import listed, name_key, quoted
 from rtc_bench.errors import InputError
 from rtc_bench.files import atomic_write
-from rtc_bench.user_logits.classes import Classes, match_classes
+from rtc_bench.user_logits.classes import Classes, in_order, match_classes
+from rtc_bench.user_logits.scale import Scale
 
 
 @dataclass(frozen=True)
@@ -26,32 +27,53 @@ class Layout:
     columns: tuple[str, ...] = ()
     other_columns: tuple[str, ...] = ()
     probabilities: bool = False
+    percentages: bool = False
+
+    @classmethod
+    def of(cls, classes: Classes, other_columns: tuple[str, ...], scale: Scale) -> "Layout":
+        kinds = scale != "logits", scale == "percentages"
+        return cls(classes.names, classes.columns, other_columns, *kinds)
+
+    @property
+    def scale(self) -> Scale | None:
+        if self.probabilities:
+            return "percentages" if self.percentages else "probabilities"
+        return "logits" if self.columns else None
 
     def match(
-        self, labels: Categories | None, columns: Mapping[str, np.ndarray], notes: list[str]
+        self, labels: Categories | None, columns: Sequence[str], positive: str | None
     ) -> Classes:
         """The classes of another file, which must be laid out alike."""
-        if not self.columns and labels:
-            return match_classes(labels, columns, notes)
         if not self.columns:
-            notes.append(f"The calibrator names no columns; took {listed(list(columns))} in order.")
-            names = tuple(columns) if len(columns) > 1 else ("0", "1")
-            return Classes(tuple(columns), names, np.arange(0))
-        if not set(self.columns) <= set(columns) <= {*self.columns, *self.other_columns}:
-            odd = [name for name in self.columns if name not in columns] or sorted(
-                set(columns) - {*self.columns, *self.other_columns}
-            )
+            if labels is None and len(columns) > 1:
+                return Classes(in_order(columns), in_order(columns), np.arange(0))
+            binary = Categories(np.arange(0), ("0", "1"), np.arange(2))
+            return match_classes(labels or binary, columns, positive)
+        wanted = self.columns
+        if len(wanted) == 1 and wanted[0] not in columns:  # Saved as x_0 from an (n, 1) array x.
+            wanted = (wanted[0].removesuffix("_0"),)
+        odd = [name for name in wanted if name not in columns]
+        if odd := odd or sorted(set(columns) - {*wanted, *self.other_columns}):
             raise InputError(
                 f"its columns of numbers differ in {listed(odd)} from the calibrator's, "
                 f"{listed(self.columns)}. Rename them, or leave others out with --drop."
             )
-        found = labels.names if labels else ()
-        if unknown := [name for name in found if name not in self.classes]:
+        if positive is not None and name_key(positive) != name_key(self.classes[-1]):
+            raise InputError(
+                f"the calibrator was fitted to a score of {quoted(self.classes[-1])}. Fit it again."
+            )
+        index = {key(name): i for key in (name_key, str) for i, name in enumerate(self.classes)}
+        found = (
+            {one: index.get(one, index.get(name_key(one))) for one in labels.names}
+            if labels
+            else {}
+        )
+        if unknown := [label for label in found if found[label] is None]:
             raise InputError(
                 f"the labels {listed(unknown)} are not among the calibrator's classes, "
                 f"{listed(self.classes)}. Correct them, or fit it again."
             )
-        return Classes(self.columns, self.classes, np.array([*map(self.classes.index, found)], int))
+        return Classes(wanted, self.classes, np.array([*found.values()], int))
 
 
 def save(path: Path, calibrator: Calibrator, layout: Layout) -> None:

@@ -1,6 +1,5 @@
 import json
 import math
-import re
 import subprocess
 import sys
 import tracemalloc
@@ -118,9 +117,15 @@ def test_twelve_numbered_columns_are_not_taken_for_two(calibrate):
 def test_probabilities(calibrate):
     probabilities = table(values=softmax(LOGITS, axis=1))
     assert_expected(calibrate(probabilities, "--probabilities").answer)
-    assert "look like probabilities" in calibrate(probabilities).stderr
-    assert "look like logits" in calibrate(table(), "--probabilities", status=2).stderr
-    assert "do not sum to 1" in calibrate(table(values=expit(LOGITS)), "--probabilities").stderr
+    assert_expected(calibrate(probabilities).answer)
+    assert "-3 in row 2 is outside [0, 1]" in (
+        calibrate(table(values=LOGITS - 3), "--probabilities", status=2).stderr
+    )
+    apart = table(values=expit(LOGITS))
+    assert "row 2 sum to 1.982" in calibrate(apart, "--probabilities", status=2).stderr
+    assert "--probabilities or --logits" in calibrate(apart, status=2).stderr
+    as_given = log_loss(LABELS, softmax(expit(LOGITS), axis=1))
+    assert calibrate(apart, "--logits").answer["logloss"] == pytest.approx(as_given)
 
 
 @pytest.mark.parametrize("text", ["a,b,y\n1,0,0\n1,0,0\n0,1,1\n0,1,0", "p,y\n0,0\n0,0\n1,1\n1,0"])
@@ -160,11 +165,25 @@ def test_each_criterion_picks_its_step(calibrate, checkpoints):
     answer = calibrate(rows, "--step", "epoch").answer
     assert (answer["picks"]["logloss"], answer["picks"]["ts-refinement"]) == (2, 10)
     assert (answer["step"], answer["logloss"]) == (10, pytest.approx(losses[10]))
-    assert "differ from those of step '1'" in calibrate(rows[1:], "--step", "epoch").stderr
+    assert answer["step"] == answer["picks"]["auto-refinement"]
+    assert "differ from those of step" in calibrate(rows[1:], "--step", "epoch", status=2).stderr
     assert "--step" in calibrate(rows, status=2).stderr
 
     np.savez("t.npz", logits=np.stack(list(steps.values())), y=labels, epoch=list(steps))
     assert calibrate(Path("t.npz"), "--step", "epoch").answer["picks"] == answer["picks"]
+    assert "4 checkpoints. Add --step step" in calibrate(Path("t.npz"), status=2).stderr
+    named = rows.rename(columns={"a": "z0", "b": "z1", "c": "z2"})
+    assert "Add --step Epoch" in calibrate(named, status=2).stderr
+    assert calibrate(named, "--drop", "epoch").answer["rows"] == 2000
+
+
+def test_an_offset_does_not_decide_the_step_unless_the_papers_method_is_asked_for(
+    calibrate, shifted
+):
+    noisy = shifted["m"] - 2 + np.random.default_rng(1).normal(0, 1, len(shifted))
+    rows = pd.concat([shifted.assign(m=noisy, s=1), shifted.assign(s=2)])
+    assert calibrate(rows, "--step", "s").answer["step"] == 2
+    assert calibrate(rows, "--step", "s", "--calibrator", "ts").answer["step"] == 1
 
 
 def test_steps_with_one_class_have_no_auroc(calibrate):
@@ -180,7 +199,7 @@ def test_steps_with_one_class_have_no_auroc(calibrate):
 def test_written_probabilities_cover_rows_without_a_label(calibrate, name, read):
     logits = np.vstack([LOGITS, [1, 2, 3]])
     rows = table(ANIMALS, [*ANIMALS[LABELS], None], logits).assign(file=list("abcdefghi"))
-    assert_expected(calibrate(rows, "--output", name).answer)
+    assert_expected(calibrate(rows, "--output", name, "--calibrator", "ts").answer)
     written = read(name)
     assert list(written) == ["y", "file", "p_owl", "p_cat", "p_dog"]
     assert "".join(written["file"]) == "abcdefghi"
@@ -190,10 +209,10 @@ def test_written_probabilities_cover_rows_without_a_label(calibrate, name, read)
 
 def test_users_text_stays_text(calibrate):
     rows = pd.DataFrame({"m": [2, -1.5, 3, 1], "y": ["=1+1", "$\\frac$"] * 2, "@who": "-me"})
-    calibrate(rows, "--output", "p.csv", "--diagram", "d.svg")
+    calibrate(rows, "--output", "p.csv", "--diagram", "d.svg", "--positive", "=1+1")
     written = pd.read_csv("p.csv")
     assert (written["y"][0], written["'@who"][0]) == ("'=1+1", "'-me")
-    calibrate(rows.rename(columns={"m": "z $\\frac$"}), "--diagram", "d.svg")
+    calibrate(rows.assign(m=-rows["m"]).rename(columns={"m": "z $\\frac$"}), "--diagram", "d.svg")
     assert "Predicted probability of class $\\frac$" in Path("d.svg").read_text()
 
 
@@ -218,16 +237,20 @@ def test_the_multiclass_diagram_shows_the_gaps_that_ece_sums():
 @pytest.mark.parametrize(
     ("content", "flags", "cause"),
     [
-        ("a,b,y\n1,2,0\n1,,1\n", [], "column 'b': '' in row 3 is not a finite number"),
-        ("a,b,y\n1,2,0\n1,-inf,1\n", [], "'-inf' in row 3"),
+        ("a,b,y\n1,2,0\n1,,1\n", [], "column 'b': '' in row 3 is not a number"),
+        ("a,b,y\n1,2,0\n1,inf,1\n", [], "'b': inf in row 3"),
         ("a,b,y\n1,2,0\n1,3,0\n1,oops,1\n", [], "'oops' in row 4"),
         ("z0,z1,y\n1,nan,0\n2,nan,1\n", [], "column 'z1': 'nan' in row 2"),
         (table(labels=[*LABELS[:-1], 7]), [], "4 labels ('0', '1', '2', '7'), which do not fit"),
         (table()[["a", "y"]], [], "a binary margin, but the target has 3 labels"),
         (table(["p_owl", "p_cat", "hound"], ANIMALS[LABELS]), [], "named after a class"),
         (table(["z0", "z1", "z2"]).assign(p0=0.2, p1=0.3, p2=0.5), [], "Leave one set out"),
-        (pd.DataFrame({"n": range(8), "m": 0.5, "y": LABELS % 2}), [], "'n' has whole numbers"),
-        (table(ANIMALS, ANIMALS[LABELS], LOGITS / 3).assign(epoch=3), [], "Pass it to --step"),
+        (
+            pd.DataFrame({"n": range(8), "m": 0.5, "y": LABELS % 2}),
+            [],
+            "do not look like the scores",
+        ),
+        (table(ANIMALS, ANIMALS[LABELS], LOGITS / 3).assign(epoch=3), [], "goes to --step"),
         ("a,y\nx,0\nz,1\n", [], "no column holds logits"),
         (table().assign(s=range(8)), ["--step", "s"], "step '0' has 1 labelled row"),
         (table().assign(s=[1] * 7 + [None]), ["--step", "s"], "in row 9 names no step"),
@@ -253,7 +276,7 @@ def test_bad_input(calibrate, content, flags, cause):
     [
         ({"logits": LOGITS, "labels": LABELS}, "'logits' (8, 3), 'labels' (8,)"),
         ({"logits": LOGITS.T, "y": LABELS}, "no array has a row for each of the 8 labels"),
-        ({"logits": LOGITS, "y": np.eye(3)[LABELS]}, "one label for each row"),
+        ({"logits": LOGITS, "y": softmax(LOGITS, axis=1)}, "one label for each row"),
         ({"logits": LOGITS, "y": LABELS.astype(object)}, "Save numbers or strings"),
     ],
 )
@@ -282,17 +305,20 @@ def shifted():
     return pd.DataFrame({"m": truth + 2, "y": 1 * (rng.random(3000) < expit(truth))})
 
 
-def test_an_offset_that_no_temperature_mends_is_said(calibrate, shifted):
-    result = calibrate(shifted, "--output", "p.csv")
-    mean, share = pd.read_csv("p.csv")["p_1"].mean(), shifted["y"].mean()
-    assert re.search(f"'1' is {mean:.3f}.* is {share:.3f}.*--calibrator affine", result.stderr)
-    assert calibrate(shifted.assign(m=3 * (shifted["m"] - 2))).stderr == ""
+def test_the_default_mends_an_offset_and_the_temperature_is_still_plain(calibrate, shifted):
+    answer = calibrate(shifted, "--output", "p.csv", "--save", "c.json").answer
+    written, saved = pd.read_csv("p.csv")["p_1"], rtc_bench.load_calibrator("c.json")
+    margin = saved.beta * shifted["m"] + saved.intercept[1] - saved.intercept[0]
+    np.testing.assert_allclose(written, expit(margin))
+    assert written.mean() == pytest.approx(shifted["y"].mean(), abs=0.002)
+    assert answer["calibrated"]["logloss"] == pytest.approx(log_loss(shifted["y"], written))
+    plain = minimize_scalar(lambda beta: log_loss(shifted["y"], expit(beta * shifted["m"])))
+    assert (answer["beta"], answer["refinement"]) == pytest.approx((plain.x, plain.fun), abs=1e-4)
 
     result = calibrate(shifted, "--calibrator", "affine", "--diagram", "d.svg")
     platt = LogisticRegression(C=1e9).fit(shifted[["m"]], shifted["y"])
     expected = log_loss(shifted["y"], platt.predict_proba(shifted[["m"]]))
     assert result.answer["calibrated"]["logloss"] == pytest.approx(expected, abs=1e-4)
-    assert "Warning" not in result.stderr
     assert "After affine" in Path("d.svg").read_text()
 
 
@@ -349,6 +375,7 @@ def test_a_calibrator_from_python_takes_the_columns_in_order(cli):
         (table().assign(d=0.5), [], "differ in 'd'"),
         (table(labels=LABELS + 1), [], "the labels '3' are not among"),
         (table(), ["--probabilities"], "fitted without --probabilities"),
+        (table(values=softmax(LOGITS, axis=1)), [], "was fitted to logits"),
         (table(), ["--calibrator", "ts"], "--load fits nothing"),
     ],
 )
@@ -365,9 +392,7 @@ def test_an_unrelated_column_is_not_taken_for_a_class(calibrate, shifted, other)
 
 
 def test_columns_that_are_paired_by_position_are_said(calibrate):
-    assert "'neg_logit' is '0', 'pos_logit' is '1'" in (
-        calibrate(table(["neg_logit", "pos_logit"], LABELS % 2, LOGITS[:, :2])).stderr
-    )
+    assert "'a' is '0', 'b' is '1'" in calibrate(table()).stderr
 
 
 @pytest.mark.parametrize(
@@ -392,7 +417,7 @@ def test_flags_say_how_the_file_is_written(calibrate):
 
 
 def test_memory_stays_within_three_times_the_logits(calibrate, monkeypatch):
-    monkeypatch.setattr("rtc_bench.user_logits.file._BLOCK_CELLS", 20_000)
+    monkeypatch.setattr("rtc_bench.user_logits.scale._BLOCK_CELLS", 20_000)
     rng = np.random.default_rng(0)
     logits, labels = rng.standard_normal((20_000, 100), np.float32), rng.integers(100, size=20_000)
     np.savez("small.npz", z=logits[:200, :3], y=labels[:200] % 3)
@@ -400,7 +425,7 @@ def test_memory_stays_within_three_times_the_logits(calibrate, monkeypatch):
     np.savez("t.npz", z=logits, y=labels)
     tracemalloc.start()
     try:
-        calibrate(Path("t.npz"), "--output", "p.parquet")
+        calibrate(Path("t.npz"), "--output", "p.parquet", "--calibrator", "ts")
         assert tracemalloc.get_traced_memory()[1] < 3 * logits.nbytes
     finally:
         tracemalloc.stop()

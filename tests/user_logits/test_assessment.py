@@ -4,7 +4,7 @@ import pytest
 from rtc_bench.calibration.calibrators import new_calibrator
 from rtc_bench.calibration.metrics import score
 from rtc_bench.calibration.predictions import Predictions
-from rtc_bench.user_logits.assessment import assess, offset_warning
+from rtc_bench.user_logits.assessment import assess
 
 
 def draw(seed, n_rows, n_classes):
@@ -16,17 +16,10 @@ def draw(seed, n_rows, n_classes):
 @pytest.mark.parametrize(("n_classes", "n_present"), [(2, 2), (3, 2), (5, 4), (3, 1)])
 @pytest.mark.parametrize("method", ["ts", "svs"])
 def test_scores_in_blocks_are_those_of_the_whole(monkeypatch, n_classes, n_present, method):
-    monkeypatch.setattr("rtc_bench.user_logits.file._BLOCK_CELLS", 50)
+    monkeypatch.setattr("rtc_bench.user_logits.scale._BLOCK_CELLS", 50)
     logits, labels, weights = draw(0, 300, n_classes)
     val = Predictions(3 * logits, labels % n_present, weights)
     calibrator = new_calibrator(method).fit_predictions(val)
     fit = assess(val, calibrator)
     for ours, whole in ((fit.raw, score(val)), (fit.calibrated, calibrator.test_scores(val))):
         assert ours == pytest.approx({name: whole[name] for name in ours}, abs=1e-12)
-
-
-def test_chance_and_rare_classes_set_off_no_warning():
-    for seed in range(40):
-        val = Predictions(*draw(seed, 200, 20))
-        calibrator = new_calibrator("ts").fit_predictions(val)
-        assert offset_warning(val, calibrator, list("abcdefghijklmnopqrst")) is None

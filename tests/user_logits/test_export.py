@@ -34,7 +34,7 @@ CELLS = {
 
 @pytest.fixture
 def copy(cli, monkeypatch):
-    monkeypatch.setattr("rtc_bench.user_logits.file._BLOCK_CELLS", 2)
+    monkeypatch.setattr("rtc_bench.user_logits.scale._BLOCK_CELLS", 2)
 
     def run(source, output):
         result = cli("calibrate", source, "--target", "y", "--output", output)

@@ -9,28 +9,28 @@ import pandas as pd
 import pyarrow as pa
 
 from rtc_bench.data.reading.grid import columns_of
-from rtc_bench.data.reading.text_file import TextFile
+from rtc_bench.data.reading.text_file import lines_of, read_with_arrow
 from rtc_bench.errors import InputError
 
 _ATTRIBUTE = r"""(?i)^(\s*@attribute\s+(?:'.*?'|".*?"|\S+)\s+)"""
 
 
-def read_arff(file: TextFile) -> pd.DataFrame:
+def read_arff(content: bytes) -> pd.DataFrame:
     """Numbers as float64, nominal columns as categories, and strings and dates as text.
 
     What a sparse row omits is 0, or a nominal column's first value.
     """
-    with file.open() as lines:
+    with lines_of(content) as lines:
         above = takewhile(lambda line: not line.strip().lower().startswith("@data"), lines)
         header = [*map(_readable, above), "@data"]
         line_numbers = count(1)
         numbered = (line for line, _ in zip(chain(header, lines), line_numbers, strict=False))
         try:
-            content = arff.load(numbered, return_type=arff.DENSE_GEN)
-            names, kinds = zip(*content["attributes"], strict=True)
+            parsed = arff.load(numbered, return_type=arff.DENSE_GEN)
+            names, kinds = zip(*parsed["attributes"], strict=True)
             types = [pa.float64() if k in ("NUMERIC", "REAL") else pa.string() for k in kinds]
-            plain = _read_plain(file, len(header), kinds, types)
-            columns = plain or columns_of(content["data"], types)
+            plain = _read_plain(content, len(header), kinds, types)
+            columns = plain or columns_of(parsed["data"], types)
         except arff.ArffException as error:
             # `str(error)` has no line for a row of data, and fails on a value with a percent sign.
             fault = (error.message or "").replace("line %d", f"line {next(line_numbers) - 1}")
@@ -47,7 +47,7 @@ def _readable(line: str) -> str:
 
 
 def _read_plain(
-    file: TextFile, n_above: int, kinds: tuple[Any, ...], types: list[pa.DataType]
+    content: bytes, n_above: int, kinds: tuple[Any, ...], types: list[pa.DataType]
 ) -> list[pa.ChunkedArray] | None:
     """Dense numbers and declared values are CSV, which Arrow reads far faster. Else None."""
 
@@ -55,7 +55,8 @@ def _read_plain(
         return "skip" if row.text.startswith("%") else "error"
 
     dialect = {"quote_char": "'", "escape_char": "\\", "invalid_row_handler": skip_comment}
-    if "STRING" in kinds or (table := file.read_csv(n_above, types, "?", **dialect)) is None:
+    table = None if "STRING" in kinds else read_with_arrow(content, n_above, types, "?", **dialect)
+    if table is None:
         return None
     for column, kind in zip(table.columns, kinds, strict=True):
         if isinstance(kind, list) and set(column.unique().to_pylist()) - {None, *kind}:

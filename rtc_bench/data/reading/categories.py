@@ -8,10 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rtc_bench.data.reading.numbers import AMBIGUOUS
 from rtc_bench.data.reading.text import MISSING, MISSING_NUMBER, PADDING, TEXT
 
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]{1,3})?")
+# Either 1.234 or 1234.
+_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+# The answers of yes-or-no questions, in several languages.
+YES = {"1", "true", "t", "yes", "y", "positive", "pos", "ja", "oui", "sí", "si", "sì", "sim", "да"}
+YES |= {"wahr", "vrai", "verdadero", "tak", "是", "はい"}
+NO = {"0", "false", "f", "no", "n", "negative", "neg", "nein", "non", "não", "nee", "nej", "нет"}
+NO |= {"falsch", "faux", "falso", "nie", "否", "いいえ"}
 
 
 @dataclass(frozen=True)
@@ -37,23 +43,30 @@ class Categories:
 
 
 def read_categories(
-    cells: pd.Series, missing: Collection[str] = ("?",), values: Collection[str] = ()
+    cells: pd.Series,
+    missing: Collection[str] = ("?",),
+    values: Collection[str] = (),
+    *,
+    as_written: bool = False,
 ) -> Categories:
     """The column's categories.
 
     Among words only `missing` marks a gap. Among numbers or truth values NA and its like do too,
-    unless they are known to be `values`.
+    unless they are known to be `values`. `as_written` keeps "?", and YES apart from yes.
     """
     found, spelled = cells.factorize()
     names = [
         unicodedata.normalize("NFC", text.strip(PADDING)) for text in spelled.astype(TEXT).tolist()
     ]
-    gaps = {"", *(MISSING_NUMBER if missing else MISSING)}.difference(values)
+    missing = set() if as_written else set(missing).difference(values)
+    gaps = {"", *missing, *(MISSING if as_written else MISSING_NUMBER)}.difference(values)
     numerical = bool(set(names) - gaps) and all(map(_NUMBER.fullmatch, set(names) - gaps))
     if numerical:
         names = ["" if name in gaps else _number_name(name) for name in names]
-    elif {name.lower() for name in set(names) - (gaps & {"", *MISSING})} <= {"true", "false"}:
+    elif {n.lower() for n in set(names) - (gaps & {"", *MISSING, *missing})} <= {"true", "false"}:
         names = ["" if name in gaps else name.lower() for name in names]
+    elif not as_written:
+        names = _one_spelling_each(names, np.bincount(found[found >= 0]), gaps)
 
     ordered = sorted(set(names) - {"", *missing})
     if numerical:
@@ -65,6 +78,29 @@ def read_categories(
     return Categories(codes[found], tuple(ordered), numbers)
 
 
+def _one_spelling_each(names: list[str], counts: np.ndarray, gaps: set[str]) -> list[str]:
+    """Words that differ only in case or spacing take the commonest spelling.
+
+    Codes of one or two letters stay apart, since the alleles a and A are two things.
+    """
+    keys = [" ".join(name.casefold().split()) for name in names]
+    if len(set(keys)) == len(set(names)):
+        return names
+    words = {key for name, key in zip(names, keys, strict=True) if name not in gaps}
+    are_answers = len(words) == 2 and (words <= YES | NO or words == {"m", "f"})
+    commonest = {
+        keys[i]: names[i] for i in np.argsort(counts, kind="stable") if names[i] not in gaps
+    }
+    return [
+        commonest[key] if name not in gaps and (are_answers or _is_word(key)) else name
+        for name, key in zip(names, keys, strict=True)
+    ]
+
+
+def _is_word(key: str) -> bool:
+    return key == "no" or re.search(r"[^\W\d]{3}", key) is not None
+
+
 def _value(number: str) -> float:
     return float(number.replace(",", "."))
 
@@ -74,4 +110,4 @@ def _number_name(text: str) -> str:
     value = _value(text)
     if text.isdigit() or not value.is_integer() or abs(value) > 2**53:
         return text
-    return text if re.fullmatch(AMBIGUOUS, text) else str(int(value))
+    return text if _AMBIGUOUS.fullmatch(text) else str(int(value))

@@ -9,37 +9,41 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rtc_bench.data.reading.numbers import Parsed
-from rtc_bench.data.reading.text import (
-    MISSING_NUMBER,
-    TEXT,
-    arrow,
-    cite,
-    filled,
-    matches,
-    quoted,
-    sample,
-)
+from rtc_bench.data.reading.readings import Parsed, ambiguity, fitting, settle
+from rtc_bench.data.reading.text import MISSING_NUMBER, TEXT, arrow, cite, filled, matches, sample
 from rtc_bench.errors import InputError
+
+YEAR = r"(?:19|20)\d\d"
 
 _DAY, _UNIX_EPOCH_IN_DAYS = 86_400, 25_569
 # `strptime` puts a time without a date there.
 _START_OF_1900 = -2_208_988_800
 # Formats for `strptime`, once a date's fields are set apart by single spaces.
-_WITH_MONTH_NAME = ["%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d", "%b %Y"]
-_DATES = ["%Y %m %d", "%Y %m", *_WITH_MONTH_NAME, *(f.replace("b", "B") for f in _WITH_MONTH_NAME)]
-_DAY_FIRST, _MONTH_FIRST = ["%d %m %Y", "%d %m %y"], ["%m %d %Y", "%m %d %y"]
+_NAMED = ["%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d", "%b %Y"]
+_CERTAIN = ["%Y %m %d", "%Y %m", "%m %Y", *_NAMED, *(one.replace("b", "B") for one in _NAMED)]
+_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = "the day first", "the month first", "the year first"
+_ORDERS = {
+    _DAY_FIRST: ["%d %m %Y", "%d %m %y"],
+    _MONTH_FIRST: ["%m %d %Y", "%m %d %y"],
+    _YEAR_FIRST: ["%y %m %d"],
+}
 _MINUTES = [one + zone for zone in ("", "%z") for one in ("%M:%S", "%M", "%M:%S.%f")]
 # The hour is kept from `strptime`, since that of a duration may be 24 or more.
-_PARTS = r"^(?P<date>.*?)t?(?:(?P<hour>\d\d?):(?P<minutes>\d\d.*))?$"
+_PARTS = r"^(?P<date>.*?)(?:(?:^|[-_t:,日\pZ])(?P<hour>\d\d?):(?P<minutes>\d\d.*))?$"
 _TIDY_DATE = (
     (r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)|(sep)t\b", r"\1\2"),
+    (rf"^(\d\d?)(\d\d)({YEAR})$", r"\1 \2 \3"),
+    ("([a-z]+)", r" \1 "),
     ("[-/., \xa0\u202f年月日]+", " "),
     ("^ | $", ""),
 )
 _TIDY_MINUTES = (("[ \xa0\u202f]|[ap]m|z|utc|gmt", ""), (r"([-+]\d\d)$", r"\1:00"), ("^$", "00"))
 # 1.2.10 is a version, 1 2 3 a list, and 2020/12 a fraction.
-_LOOKALIKES = r"\d\.\d+\.\d\d?|\d\d\.\d\.\d\d?|[\d ]+|\d{4}(?:[^-\d]\d+|-\d)"
+_LOOKALIKES = r"\d\.\d+\.\d\d?|\d\d\.\d\.\d\d?|\d+ [\d ]+|\d{4}(?:[^-\d]\d+|-\d)"
+_AS_NUMBER = re.compile(rf"(?:\d\d?\.|\d{{3,4}}){YEAR}")
+_REMEDY = (
+    "Add --date-format '%d/%m/%Y' or '%m/%d/%Y', or pass the column to --categorical or --drop."
+)
 
 
 def fits_format(cells: pd.Series, date_format: str | None) -> bool:
@@ -49,9 +53,20 @@ def fits_format(cells: pd.Series, date_format: str | None) -> bool:
     try:
         if "%" not in date_format:
             raise ValueError(f"{date_format!r} has no field")
-        return bool(np.isfinite(_seconds(text, [date_format])).mean() >= 0.8)
+        return bool(np.isfinite(_by_format(text, date_format)).mean() >= 0.8)
+    except InputError:
+        raise
     except (ValueError, re.error) as error:
         raise InputError(f"--date-format: {error}. An example is '%d/%m/%Y'.") from error
+
+
+def are_dates_without_separators(cells: pd.Series) -> bool:
+    """Whether these numbers are like 31012021 or 01.2021, of which chance makes no column."""
+    starts = arrow(cells)[:50].drop_null()[:5].to_pylist() if cells.dtype.kind != "M" else []
+    if not any(_AS_NUMBER.fullmatch(str(cell).strip()) for cell in starts):
+        return False
+    text = sample(cells)
+    return text.str[:-4].nunique() > 2 and date_share(text) >= 0.9
 
 
 def date_share(cells: pd.Series) -> float:
@@ -59,64 +74,85 @@ def date_share(cells: pd.Series) -> float:
     if cells.dtype != TEXT:
         return float(cells.dtype.kind == "M")
     text = sample(cells)
-    if not matches(text, r".*(\d\D+\d|[-a-z ]\d{4}$).*").any():
+    if not matches(text, r".*(\d\D+\d|\d{4}$).*").any():
         return 0.0
-    is_date = ~np.isnan(np.fmax(*_both_orders(text)))
+    is_date = ~np.isnan(list(_readings(text).values())).all(axis=0)
     return float(np.mean(is_date & ~matches(text, _LOOKALIKES)))
 
 
-def read_dates(cells: pd.Series, date_format: str | None) -> Parsed:
-    """Times with a zone are taken in UTC, and others as they are written."""
+def read_dates(cells: pd.Series, date_format: str | None, only_order: bool = False) -> Parsed:
+    """Times with a zone are taken in UTC. With `only_order`, readings that sort alike agree."""
     if cells.dtype.kind == "M":
-        return Parsed(_days(_unix_seconds(arrow(cells))), cells.iloc[:0])
-    text, spelling = filled(cells, MISSING_NUMBER), ""
+        return Parsed(_days(_unix_seconds(arrow(cells))), cells.iloc[:0], "date")
+    text, spelling = filled(cells, MISSING_NUMBER), tuple[str, ...]()
     if date_format and fits_format(cells, date_format):
-        days = _days(_seconds(text, [date_format]))
+        days = _days(_by_format(text, date_format))
     else:
-        days, month_first = _both_orders(text)
-        if not np.array_equal(days, month_first, equal_nan=True):
-            spelling = _order(text, days, month_first, date_format or "")
-            days = month_first if spelling == "month first" else days
+        readings = _readings(text)
+        days = readings[_DAY_FIRST]
+        if not all(np.array_equal(days, one, equal_nan=True) for one in readings.values()):
+            order = _order(text, readings, date_format or "", only_order)
+            days, spelling = readings[order], (order.removeprefix("the "),)
     values = pd.Series(days, text.index).reindex(cells.index).to_numpy()
-    return Parsed(values, text[np.isnan(days)], spelling)
+    return Parsed(values, text[np.isnan(days)], "date", spelling)
 
 
-def _order(text: pd.Series, day_first: np.ndarray, month_first: np.ndarray, given: str) -> str:
-    if "%d" in given and "%m" in given:
-        return "day first" if given.index("%d") < given.index("%m") else "month first"
-    doubtful = text[np.abs(day_first - month_first) > 0]
-    day_leads = text[np.isnan(month_first) & ~np.isnan(day_first)]
-    month_leads = text[np.isnan(day_first) & ~np.isnan(month_first)]
-    if len(day_leads) and len(month_leads):
-        reason = f"{cite(day_leads)} has the day first, but {cite(month_leads)} the month"
-    elif len(day_leads) or len(month_leads) or matches(doubtful, r"\D*\d+\..*").all():
-        return "month first" if len(month_leads) else "day first"
-    else:
-        reason = f"{cite(doubtful)} may have the day or the month first, like all others"
-    raise InputError(
-        f"the dates in column {quoted(text.name)} are ambiguous: {reason}. Add --date-format "
-        "'%d/%m/%Y' or '%m/%d/%Y', or pass the column to --categorical or --drop."
-    )
+def _order(text: pd.Series, readings: dict[str, np.ndarray], given: str, only_order: bool) -> str:
+    """Which field comes first. --date-format says so even for columns that it does not fit."""
+    if first := re.match(r"(?=.*%d)(?=.*%m)[^%]*%([dmy])", given):
+        return {"d": _DAY_FIRST, "m": _MONTH_FIRST, "y": _YEAR_FIRST}[first[1]]
+    has_dots = matches(sample(text), r"\D*\d+\..*|\d{4}\D.*").all()
+    if _YEAR_FIRST in fitting(readings) and _may_start_with_year(readings, has_dots):
+        raise ambiguity(
+            text,
+            f"{cite(text[~np.isnan(readings[_YEAR_FIRST])])} may start or end with its year",
+            "Add --date-format, such as '%y/%m/%d' or '%d/%m/%y'.",
+        )
+    readings = {name: readings[name] for name in (_DAY_FIRST, _MONTH_FIRST)}
+    if has_dots and _DAY_FIRST in fitting(readings):
+        return _DAY_FIRST
+    if only_order:
+        readings = {name: pd.Series(days).rank().to_numpy() for name, days in readings.items()}
+    return settle(text, readings, _REMEDY)
 
 
-def _both_orders(text: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """The days if 01/02/2024 has the day first, and if it has the month first."""
+def _may_start_with_year(readings: dict[str, np.ndarray], has_dots: bool) -> bool:
+    """Days of the month that are taken for years scatter the dates over three decades."""
+    span = {
+        name: (pd.Series(days).max() - pd.Series(days).min()) / 365
+        for name, days in readings.items()
+    }
+    return span[_YEAR_FIRST] < 25 and (not has_dots or span[_DAY_FIRST] >= 25)
+
+
+def _readings(text: pd.Series) -> dict[str, np.ndarray]:
+    """The days, or NaN, for each order of the fields."""
     with suppress(pa.ArrowInvalid):
         arrow(text)[:200].cast(pa.timestamp("us"))  # A long cast that fails is slow.
-        return (_days(_unix_seconds(arrow(text))),) * 2
+        return dict.fromkeys(_ORDERS, _days(_unix_seconds(arrow(text))))
     cells, spelled = text.factorize()
     parts = pc.extract_regex(pc.utf8_lower(pa.array(spelled)), _PARTS).flatten()
-    dates, hours, minutes = (pd.Series(part, dtype=TEXT).fillna("?") for part in parts)
-    hour = hours.replace({"": "0", "?": "0"}).astype("int8[pyarrow]").to_numpy(int)
+    dates, hours, minutes = (pd.Series(part, dtype=TEXT, name=text.name) for part in parts)
+    dates, minutes = dates.fillna("?"), minutes.fillna("?")
+    hour = hours.fillna("").replace("", "0").astype("int8[pyarrow]").to_numpy(int)
     hour = np.where(
         matches(minutes, ".*[ap]m.*"), hour % 12 + 12 * matches(minutes, ".*pm.*"), hour
     )
     times = 3600 * hour + _seconds(minutes, _MINUTES, _TIDY_MINUTES) - _START_OF_1900
-    one, other = (
-        _seconds(dates, order + _DATES, _TIDY_DATE) for order in (_DAY_FIRST, _MONTH_FIRST)
-    )
-    undated = matches(dates, "")
-    return tuple(np.where(undated, times / _DAY, _days(day + times))[cells] for day in (one, other))
+    certain, undated, readings = _seconds(dates, _CERTAIN, _TIDY_DATE), matches(dates, ""), {}
+    for name, formats in _ORDERS.items():
+        day, rest = certain.copy(), np.isnan(certain)
+        day[rest] = _seconds(dates[rest], formats, _TIDY_DATE)
+        readings[name] = np.where(undated, times / _DAY, _days(day + times))[cells]
+    return readings
+
+
+def _by_format(text: pd.Series, date_format: str) -> np.ndarray:
+    """Dates that were stored as numbers first get back the zeros that they lost."""
+    if re.fullmatch("(%[dm])(%[dmyYHMS])+", date_format):
+        width = len(date_format) + 2 * date_format.count("Y")
+        text = text.mask(text.str.len() == width - 1, "0" + text)
+    return _seconds(text, [date_format])
 
 
 def _seconds(
@@ -130,8 +166,23 @@ def _seconds(
     for one in formats:
         if (rest := np.isnan(seconds)).any():
             moments = pd.to_datetime(values[rest].to_numpy(), format=one, errors="coerce", utc=True)
+            if "%y" in one and moments.notna().any():
+                moments = _with_centuries(moments, text)
             seconds[rest] = _unix_seconds(pa.array(moments))
     return seconds[codes]
+
+
+def _with_centuries(moments: pd.DatetimeIndex, text: pd.Series) -> pd.DatetimeIndex:
+    """Years of two digits form one run, which starts after the widest gap among them."""
+    years = np.unique(moments.dropna().year % 100)
+    gaps = np.diff(years, prepend=years[-1] - 100)
+    if gaps.max() < 25 and gaps.max() < max(10, 2 * np.sort(gaps)[-2]):
+        reason = "its years have two digits, and may be of either century"
+        raise ambiguity(text, reason, "Write them with four, or pass the column to --drop.")
+    first = years[gaps.argmax()]
+    # Dates that start after 2035 or end after 2068 are far likelier to be a century earlier.
+    first += 2000 if first <= 35 and first + 100 - gaps.max() <= 68 else 1900
+    return moments.where(~(moments.year >= first + 100), moments - pd.DateOffset(years=100))
 
 
 def _unix_seconds(moments: pa.Array) -> np.ndarray:

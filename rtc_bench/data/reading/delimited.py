@@ -1,79 +1,94 @@
 """CSV and its relatives. Arrow reads regular files, and the csv module those that it cannot."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, tee
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from rtc_bench.data.reading.grid import Grid, check_size, columns_of
-from rtc_bench.data.reading.layout import HEAD_ROWS, Rows, find_header, n_filled, rows_naming
-from rtc_bench.data.reading.text_file import TextFile
+from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, n_filled, rows_naming
+from rtc_bench.data.reading.text_file import count_lines, lines_of, read_with_arrow
 from rtc_bench.errors import InputError
-from rtc_bench.wording import counted
 
+_SEPARATORS = "\t;,|"
 _SNIFFED_CHARACTERS = 20_000
 _MAX_REMARKS = 100
+# A name, and below it only numbers or lists.
+_ONE_COLUMN = re.compile(r'\s*"?[^\W\d][^\t;,|\n]*(\n+("?\[.*|"?[-+]?[\d.,eE%+-]+"?))++\s*')
 
 
-def read_delimited(grid: Grid, file: TextFile, start: str) -> None:
+class Dialect(NamedTuple):
+    """Named as the csv module names them."""
+
+    delimiter: str
+    quotechar: str = '"'
+    escapechar: str | None = None
+
+    def reader(self, lines: Iterable[str], strict: bool = False) -> Any:
+        return csv.reader(lines, skipinitialspace=True, strict=strict, **self._asdict())
+
+    def head(self, start: str) -> Rows:
+        rows: list[list[str]] = []
+        with suppress(csv.Error):  # An open quote, which reading all rows will name.
+            rows += islice(self.reader(io.StringIO(start)), HEAD_ROWS)
+        return rows
+
+
+def read_delimited(grid: Grid, content: bytes, start: str) -> None:
     """Fill the grid from a file whose first lines are `start`."""
-    separator = grid.choices.sep or _separator(start, grid.choices.target)
-    separator = grid.separator = "\t" if separator in ("tab", r"\t") else separator
-    if len(separator) != 1 or separator in '"\r\n':
-        raise InputError(f"--sep {separator!r} must be one character, such as ';', or 'tab'.")
-    head = _head(start, separator)
+    dialect = _dialect(start, grid.choices.sep, grid.choices.target)
+    grid.separator, head = dialect.delimiter, dialect.head(start)
     n_above = find_header(grid, head) + 1
-    names = _names_of_fields(head[n_above - 1], head[n_above:])
-    check_size(file.n_lines - n_above, len(names))
-    # Arrow knows neither runs of spaces nor spaces before a quote, and skips lines, not rows.
-    spaced = separator == " " or re.search(f'(?m)(^|{re.escape(separator)}) +"', start)
-    regular = separator.isascii() and not spaced and not any("\n" in "".join(row) for row in head)
-    columns = regular and _read_regular(file, separator, n_above, len(names))
-    if not columns:
-        rows = islice(enumerate(_checked_rows(grid, file, separator), start=1), n_above, None)
+    names = _names_of_fields(head[n_above - 1], head[n_above:], dialect.delimiter, start)
+    n_rows = count_lines(content) - n_above
+    check_size(n_rows, len(names))
+    columns = None
+    if _suits_arrow(dialect, start, head):
+        columns = _read_regular(content, dialect.delimiter, n_above, n_rows, len(names))
+    if columns is None:
+        rows = islice(enumerate(_checked_rows(content, dialect), start=1), n_above, None)
         fitted = (row if len(row) == len(names) else _fitted(n, row, names) for n, row in rows)
         columns = columns_of(fitted, [pa.string()] * len(names))
-    grid.fill(names, columns, n_above + 1)
+    grid.fill(names, columns, range(n_above + 1, n_above + 1 + len(columns[0])))
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _head(start: str, separator: str) -> Rows:
-    rows: list[list[str]] = []
-    with suppress(csv.Error):  # An open quote, which reading all rows will name.
-        rows += islice(
-            _reader((line[0] for line in re.finditer(r".*\n|.+", start)), separator), HEAD_ROWS
-        )
-    return rows
-
-
-def _separator(start: str, target: str | None) -> str:
-    """The one that is declared, or that alone sets the target's name apart, or CleverCSV's."""
-    if declared := re.match(r'"?sep=([^"])"? *\n', start):
-        return declared[1]
-    fitting = [one for one in "\t;,|" if one in start and rows_naming(_head(start, one), target)]
-    if len(fitting) == 1 or (not fitting and rows_naming(_head(start, " "), target)):
-        return fitting[0] if fitting else " "
+def _dialect(start: str, given: str | None, target: str | None) -> Dialect:
+    """The separator must set the target's name apart. CleverCSV decides what that leaves open."""
+    if given := "\t" if given in ("tab", r"\t") else given:
+        if len(given) != 1 or given in '"\r\n':
+            raise InputError(f"--sep {given!r} must be one character, such as ';', or 'tab'.")
+        fitting = [given]
+    elif declared := re.match(r'"?sep=([^"])"? *\n', start):
+        fitting = [declared[1]]
+    else:
+        used = (one for one in _SEPARATORS + " " if one in start)
+        fitting = [one for one in used if rows_naming(Dialect(one).head(start), target)]
+        fitting = [one for one in fitting if one != " "] or fitting
+    if not fitting and _ONE_COLUMN.fullmatch(start):
+        return Dialect("\t")
+    if len(fitting) == 1 and '\\"' not in start[:_SNIFFED_CHARACTERS]:
+        return Dialect(fitting[0])
     from clevercsv import Sniffer
 
-    dialect = Sniffer().sniff(start[:_SNIFFED_CHARACTERS].replace("\0", ""), fitting or "\t;,| ")
-    is_prose = len({len(row) for row in _head(start, " ") if row}) > 2
-    if not (dialect and dialect.delimiter) or (dialect.delimiter == " " and is_prose):
+    sample = start[:_SNIFFED_CHARACTERS].replace("\0", "")
+    found = Sniffer().sniff(sample, fitting or _SEPARATORS + " ")
+    is_prose = not fitting and len({len(row) for row in Dialect(" ").head(start) if row}) > 2
+    if not (found and found.delimiter) or (found.delimiter == " " and is_prose):
         raise InputError(
             "it is not a table: it looks like plain text or a single column. "
             "If it has a separator between fields, name that with --sep."
         )
-    return dialect.delimiter
+    quote = "'" if found.quotechar == "'" else '"'
+    return Dialect(found.delimiter, quote, "\\" if found.escapechar == "\\" else None)
 
 
-def _names_of_fields(header: Iterable[str], body: Rows) -> list[str]:
+def _names_of_fields(header: Iterable[str], body: Rows, separator: str, start: str) -> list[str]:
     """The header, with blanks for fields that the rows have and it lacks."""
     names = list(header)
     widths = Counter(len(row) for row in body if any(row) and len(row) > 1)
@@ -84,13 +99,25 @@ def _names_of_fields(header: Iterable[str], body: Rows) -> list[str]:
     rows = [row for row in body if len(row) == width]
     if not any(n_filled(row[len(names) :]) for row in rows):
         return names + [""] * (width - len(names))
-    # R's write.table starts each row with a number or a name of its own.
-    starts = {row[0] for n, row in enumerate(rows, 1) if re.match(rf"{n}$|.*[^\W\d]", row[0])}
-    return ["", *names] if list(widths) == [len(names) + 1] and len(starts) == len(rows) else names
+    # R's write.table starts each row with a name of its own. A bare number before a comma may
+    # instead be the first half of a decimal, unless it counts the rows.
+    starts = [row[0] for row in rows]
+    if separator == "," and start.count('\n"') < len(rows):
+        starts = [one for n, one in enumerate(starts, 1) if re.match(rf"{n}$|.*[^\W\d]", one)]
+    has_row_names = list(widths) == [len(names) + 1] and len(set(starts)) == len(rows)
+    return ["", *names] if has_row_names else names
+
+
+def _suits_arrow(dialect: Dialect, start: str, head: Rows) -> bool:
+    """Arrow knows neither runs of spaces nor spaces before a quote, and skips lines, not rows."""
+    separator = dialect.delimiter
+    is_spaced = separator == " " or re.search(f'(?m)(^|{re.escape(separator)}) +"', start)
+    is_plain = separator.isascii() and dialect == Dialect(separator)
+    return is_plain and not is_spaced and not any("\n" in "".join(row) for row in head)
 
 
 def _read_regular(
-    file: TextFile, separator: str, n_above: int, width: int
+    content: bytes, separator: str, n_above: int, n_rows: int, width: int
 ) -> list[pa.ChunkedArray] | None:
     """None unless each line is a full row or a remark. An open quote would swallow rows here."""
     remarks: dict[int, str] = {}
@@ -99,11 +126,13 @@ def _read_regular(
         remarks[row.number - n_above - 1] = row.text.strip('"')
         return "error" if row.actual_columns > 1 or len(remarks) > _MAX_REMARKS else "skip"
 
-    dialect = {"delimiter": separator, "ignore_empty_lines": False}
-    table = file.read_csv(
-        n_above, [pa.string()] * width, "", invalid_row_handler=set_aside, **dialect
-    )
-    if table is None or len(table) + len(remarks) != file.n_lines - n_above:
+    options = {
+        "delimiter": separator,
+        "ignore_empty_lines": False,
+        "invalid_row_handler": set_aside,
+    }
+    table = read_with_arrow(content, n_above, [pa.string()] * width, "", **options)
+    if table is None or len(table) + len(remarks) != n_rows:
         return None
     for index, text in remarks.items():
         remark = pa.Table.from_pylist([{table.column_names[0]: text}], table.schema)
@@ -121,26 +150,28 @@ def _fitted(number: int, row: list[str], names: list[str]) -> list[str]:
     return (row + [""] * len(names))[: len(names)]
 
 
-def _checked_rows(grid: Grid, file: TextFile, separator: str) -> Iterator[list[str]]:
-    """Stray quotes are harmless within a line, but a row that spans lines must be well formed."""
-    spans, line = {}, 1
-    with file.open() as stream:
-        lines, again = tee(stream)
-        reader = _reader(lines, separator)
-        try:
-            for row in reader:
-                if len(spanned := list(islice(again, reader.line_num + 1 - line))) > 1:
-                    spans[line] = len(spanned)
-                    list(_reader(spanned, separator, strict=True))
-                line += len(spanned)
-                yield row
-        except csv.Error as error:
-            raise InputError(
-                f'a quote (") that opens in line {line} is not closed. Close or remove it.'
-            ) from error
-    if spans:
-        line = max(spans, key=spans.__getitem__)
-        grid.notes.append(
-            f'A quote (") joins lines {line} to {line + spans[line] - 1} into one row, the longest '
-            f"of {counted(len(spans), 'such row')}. If they are separate rows, remove the quote."
+def _checked_rows(content: bytes, dialect: Dialect) -> Iterator[list[str]]:
+    """Stray quotes are harmless within a line, but two of them can join many rows into one."""
+    lines, again = tee(lines_of(content))
+    reader, line, n_joined, swallowed = dialect.reader(lines), 1, 0, {}
+    try:
+        for row in reader:
+            if len(spanned := list(islice(again, reader.line_num + 1 - line))) > 1:
+                list(dialect.reader(spanned, strict=True))
+                n_joined += len(spanned)
+                widths = (one.count(dialect.delimiter) + 1 for one in spanned if one.strip())
+                if min(widths) >= len(row) > 1:  # Each line would be a whole row by itself.
+                    swallowed[line] = len(spanned)
+            line += len(spanned)
+            yield row
+    except csv.Error as error:
+        raise InputError(
+            f'a quote (") that opens in line {line} is not closed. Close or remove it.'
+        ) from error
+    if sum(swallowed.values()) > n_joined / 2:
+        line = max(swallowed, key=swallowed.__getitem__)
+        raise InputError(
+            f'a quote (") joins lines {line} to {line + swallowed[line] - 1} into one row, though '
+            "each looks like a row of its own. Remove the quotes, or if they are ditto marks, "
+            "write out the values."
         )

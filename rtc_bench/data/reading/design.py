@@ -6,9 +6,10 @@ import numpy as np
 
 from rtc_bench.data.dataset import Column
 from rtc_bench.data.reading.categories import read_categories
-from rtc_bench.data.reading.features import FeatureReader
 from rtc_bench.data.reading.grid import Grid
+from rtc_bench.data.reading.numbers import NumberReader
 from rtc_bench.data.reading.text import cite, quoted
+from rtc_bench.data.reading.times import read_times
 from rtc_bench.data.splits import Design
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
@@ -21,18 +22,20 @@ def read_role(grid: Grid, name: str, flag: str) -> np.ndarray:
     """A number for every row in use."""
     cells = grid.cells(name)
     if flag == "--group":
-        values = read_categories(cells, missing=()).codes
+        values = read_categories(cells).codes
         fit, needed = values > 0, "a group"
-    else:
-        parsed, kind = FeatureReader(grid, np.arange(len(cells))).parse(name)
-        values = parsed.values
+    elif flag == "--time":
+        numerical = [grid.find(given, "--numerical") for given in grid.choices.numerical]
+        values = read_times(grid, name, are_numbers=name in numerical)
         fit, needed = np.isfinite(values), "a date or a number"
-        if flag == "--weight":
-            fit, needed = fit & (values >= 0) & (kind == "number"), "a finite number of 0 or more"
+    else:
+        values = NumberReader(grid).read(cells).values
+        fit, needed = np.isfinite(values) & (values >= 0), "a finite number of 0 or more"
     if not fit.all():
+        or_else = ", or add --date-format" if flag == "--time" else ""
         raise InputError(
             f"{flag} {quoted(name)} needs {needed} in every row, but has {cite(cells[~fit])}. "
-            f"Correct or remove {counted(int((~fit).sum()), 'such row')}."
+            f"Correct or remove {counted(int((~fit).sum()), 'such row')}{or_else}."
         )
     if flag == "--weight" and not values.any():
         raise InputError(f"--weight {quoted(name)} is 0 in every row. Some rows need a weight.")
@@ -69,9 +72,11 @@ def make_design(grid: Grid, values: Mapping[str, np.ndarray], n_rows: int) -> De
         )
     if times is not None:
         train, val, test = sizes[-1]
-        both = " Groups stay in one part, and their other rows are left out." * (groups is not None)
         grid.notes.append(
             f"The splits roll forward in time. The last trains on {train:,} rows, validates on "
-            f"{val:,} and tests on {test:,}.{both} Intervals hold for the periods tested only."
+            f"{val:,} and tests on {test:,}. Intervals hold for the periods tested only."
         )
+        if n_unused := n_rows - train - val - test:
+            rows = counted(int(n_unused), "row")
+            grid.left_out.append(f"{rows} of the last split, to keep each group in one part")
     return design

@@ -1,6 +1,7 @@
 """What each column of a user's table is to a model: numbers, categories or nothing."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,9 +10,15 @@ import pandas as pd
 
 from rtc_bench.data.dataset import Column
 from rtc_bench.data.reading.categories import Categories, read_categories
-from rtc_bench.data.reading.dates import date_share, fits_format, read_dates
+from rtc_bench.data.reading.dates import (
+    are_dates_without_separators,
+    date_share,
+    fits_format,
+    read_dates,
+)
 from rtc_bench.data.reading.grid import Grid
-from rtc_bench.data.reading.numbers import NumberReader, Parsed
+from rtc_bench.data.reading.numbers import NumberReader, number_share
+from rtc_bench.data.reading.readings import Parsed, ambiguity
 from rtc_bench.data.reading.text import MISSING, cite, filled, listed, quoted
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
@@ -24,6 +31,8 @@ _MIN_CAP = 8
 _CLEAN_SHARE = 0.9
 # unless it is a short scale such as 1, 2, 3, "4+".
 _SCALE_LENGTH = 12
+# With more kinds of text around its numbers, a column holds codes or addresses.
+_MAX_UNITS = 5
 # In fewer rows, values are often all different by chance.
 _MIN_ID_ROWS = 20
 _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index)$|^id[^a-z]|^unnamed: \d|^column 1$)|[a-z]I[dD]$")
@@ -56,38 +65,38 @@ class FeatureReader:
             return self._text(cells)
         if fits_format(cells, self._date_format):
             return self.as_numbers(name)
-        share = self._numbers.share(cells)
-        if share >= 0.8:
-            parsed = self._numbers.read(cells)
-            if is_row_number(name, parsed.values):
-                return self._drop(name, "a row number or identifier", "--numerical")
-            is_scale = len(parsed.unread) and cells.nunique(dropna=False) <= _SCALE_LENGTH
-            if _is_clean(parsed) and not is_scale:
-                return self._numerical(name, parsed, "number")
-        elif date_share(cells) >= 0.8 and _is_clean(parsed := read_dates(cells, self._date_format)):
-            return self._numerical(name, parsed, "date")
-        if share >= 0.5:
-            self._grid.notes.append(
-                f"{quoted(name)} mixes numbers and text, and was read as text. "
-                "--numerical reads the numbers and takes the rest as missing."
-            )
+        parsed = self._parse(cells)
+        if parsed is None or _is_scale(cells, parsed):
+            return self._text(cells)
+        if parsed.kind == "number" and is_row_number(name, parsed.values):
+            return self._drop(name, "a row number or identifier", "--numerical")
+        n_read = np.count_nonzero(~np.isnan(parsed.values))
+        if n_read >= _CLEAN_SHARE * (n_read + len(parsed.unread)):
+            return self._numerical(name, parsed)
+        _refuse_mixture(cells, parsed)
         return self._text(cells)
 
-    def parse(self, name: str) -> tuple[Parsed, str]:
-        """All the cells as a "date" or as a "number", whichever more of them are."""
-        cells = self._grid.cells(name)
-        if fits_format(cells, self._date_format) or date_share(cells) > self._numbers.share(cells):
-            return read_dates(cells, self._date_format), "date"
-        return self._numbers.read(cells), "number"
+    def _parse(self, cells: pd.Series) -> Parsed | None:
+        """The cells as dates or as numbers, if half of their values are."""
+        if number_share(cells) >= 0.8 and not are_dates_without_separators(cells):
+            return self._numbers.read(cells)
+        values = cells.iloc[:: len(cells) // 5000 + 1].drop_duplicates()
+        if max(date_share(cells), date_share(values)) >= 0.5:
+            return read_dates(cells, self._date_format)
+        return self._numbers.read(cells) if number_share(values) >= 0.5 else None
 
     def as_numbers(self, name: str) -> Feature:
-        parsed, kind = self.parse(name)
+        cells = self._grid.cells(name)
+        if fits_format(cells, self._date_format) or date_share(cells) > number_share(cells):
+            parsed = read_dates(cells, self._date_format)
+        else:
+            parsed = self._numbers.read(cells)
         if len(parsed.unread) and np.isnan(parsed.values).all():
             raise InputError(f"--numerical {quoted(name)} holds no number: {cite(parsed.unread)}.")
-        return self._numerical(name, parsed, kind)
+        return self._numerical(name, parsed)
 
     def as_categories(self, name: str) -> Feature:
-        return self._categorical(name, read_categories(self._grid.cells(name), missing=()))
+        return self._categorical(name, read_categories(self._grid.cells(name), as_written=True))
 
     def _drop(self, name: str, reason: str, flag: str | None = None) -> Feature:
         remedy = f" {flag} keeps it." if flag else ""
@@ -109,8 +118,8 @@ class FeatureReader:
             details += f"; {n_missing:,} missing"
         return Feature(Column(name, "categorical", details), categories=categories)
 
-    def _numerical(self, name: str, parsed: Parsed, kind: str) -> Feature:
-        values, too_large = parsed.values, ()
+    def _numerical(self, name: str, parsed: Parsed) -> Feature:
+        values, kind, too_large = parsed.values, parsed.kind, ()
         if (huge := np.abs(values) > np.finfo(np.float32).max).any():
             values, too_large = np.where(huge, np.nan, values), self._grid.cells(name)[huge]
         for cells, fault in ((parsed.unread, f"no {kind}"), (too_large, "infinite or too large")):
@@ -124,10 +133,10 @@ class FeatureReader:
         if n_missing == len(values):
             return self._drop(name, "it is empty")
         low, high = np.nanmin(values), np.nanmax(values)
-        details = [f"{low:.7g} to {high:.7g}", parsed.spelling]
+        details = [f"{low:.7g} to {high:.7g}", ", ".join(parsed.spelling)]
         if kind == "date":
             details[0] = f"{_date(low)} to {_date(high)}, in days"
-            how = f" ({parsed.spelling})" if parsed.spelling else ""
+            how = f" ({details[1]})" if parsed.spelling else ""
             self._grid.notes.append(f"Read {quoted(name)} as dates or times{how}, in days.")
         if 0 < high - low < abs(low) / 1000:  # float32 would blur such values.
             values = values - low
@@ -141,9 +150,29 @@ class FeatureReader:
         return Feature(about, numbers=values.astype(np.float32) + 0)
 
 
-def _is_clean(parsed: Parsed) -> bool:
-    n_read = np.count_nonzero(~np.isnan(parsed.values))
-    return bool(n_read >= _CLEAN_SHARE * (n_read + len(parsed.unread)))
+def _is_scale(cells: pd.Series, parsed: Parsed) -> bool:
+    """Whether the column is a short list of steps, such as 1, 2, 3+ or 36 months, 60 months."""
+    has_words = len(parsed.unread) or (parsed.unit and not (parsed.values % 1 > 0).any())
+    return bool(
+        has_words and parsed.kind == "number" and cells.nunique(dropna=False) <= _SCALE_LENGTH
+    )
+
+
+def _refuse_mixture(cells: pd.Series, parsed: Parsed) -> None:
+    """Read as text, amounts beside "unknown" or in two units would lose their order."""
+    forms = parsed.unread.str.replace(r"\d[\d.,]*", "0", regex=True).unique().tolist()
+    n_numbered = sum("0" in form for form in forms)
+    are_codes = n_numbered > _MAX_UNITS
+    are_steps = n_numbered == len(forms) and cells.nunique() <= MAX_CATEGORIES
+    n_values = pd.Series(parsed.values).nunique()
+    if n_values > _SCALE_LENGTH and not are_codes and (not are_steps or _hardly_repeats(cells)):
+        name = shlex.quote(cells.name)
+        raise ambiguity(
+            cells,
+            f"it has {parsed.kind}s such as {cite(cells[~np.isnan(parsed.values)])}, but also "
+            f"{counted(len(parsed.unread), 'cell')} such as {cite(parsed.unread)}",
+            f"Add --numerical {name} to take those as missing, or --categorical or --drop.",
+        )
 
 
 def _hardly_repeats(cells: pd.Series) -> bool:

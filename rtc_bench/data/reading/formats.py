@@ -1,5 +1,6 @@
 """From a path to its table. The format is told from the content, not from the file's name."""
 
+import codecs
 import lzma
 import re
 import zipfile
@@ -13,22 +14,33 @@ from rtc_bench.data.dataset import ColumnChoices
 from rtc_bench.data.reading.arff_file import read_arff
 from rtc_bench.data.reading.delimited import read_delimited
 from rtc_bench.data.reading.grid import Grid, check_size
-from rtc_bench.data.reading.layout import drop_stray_rows
-from rtc_bench.data.reading.text_file import TextFile
-from rtc_bench.data.reading.typed_files import read_npz, read_parquet, read_workbook
+from rtc_bench.data.reading.stray_rows import drop_stray_rows
+from rtc_bench.data.reading.text_file import (
+    count_lines,
+    guess_encoding,
+    lines_of,
+    read_bytes,
+    to_utf8,
+)
+from rtc_bench.data.reading.typed_files import read_npz, read_parquet
+from rtc_bench.data.reading.workbook import read_workbook
 from rtc_bench.errors import InputError
 
 _HEAD_CHARACTERS = 2**21
-# zipfile raises a RuntimeError for a password.
-_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+# zipfile raises a RuntimeError for a password, and a parser of XML a SyntaxError.
+_DAMAGE = (
+    *(OSError, EOFError, RuntimeError, SyntaxError, zlib.error, lzma.LZMAError),
+    *(zipfile.BadZipFile, pa.ArrowInvalid, CalamineError),
+)
 _NO_TABLES = {
-    "%PDF": "a PDF document",
-    ".NUMPY": "one NumPy array, without labels",
-    r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[{[])': "JSON",
-    r"(?i)\s*<(\?xml|!doctype|html|table)": "HTML or XML",
-    "version https://git-lfs": "a Git LFS pointer to a file that is not downloaded",
-    r"([^\x01-\x08\x0e-\x19]{0,99}+[\x01-\x08\x0e-\x19]){8}|SQLite format|.PNG\n": "binary data",
+    b"%PDF": "a PDF document",
+    b".NUMPY": "one NumPy array, without labels",
+    rb'(\xef\xbb\xbf)?\s*(\{\s*"[^"\n]*"\s*:|\[\s*[{[])': "JSON",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "HTML or XML",
+    b"version https://git-lfs": "a Git LFS pointer to a file that is not downloaded",
+    rb"SQLite format|.PNG\r\n": "binary data",
 }
+_CONTROL_CHARACTERS = re.compile(rb"([^\x01-\x08\x0e-\x19]{0,99}+[\x01-\x08\x0e-\x19]){8}")
 
 
 def read_grid(path: Path, choices: ColumnChoices) -> Grid:
@@ -42,9 +54,9 @@ def read_grid(path: Path, choices: ColumnChoices) -> Grid:
         _read(grid, path)
     except PermissionError:
         raise
-    except (*_DAMAGE, pa.ArrowInvalid, CalamineError) as error:
+    except _DAMAGE as error:
         raise InputError(f"it is damaged, locked or cut short ({error}). Save it again.") from error
-    drop_stray_rows(grid, grid.find(choices.target or next(iter(grid.columns), ""), "--target"))
+    drop_stray_rows(grid)
     if not len(grid.rows):
         raise InputError("it has a header but no rows.")
     return grid
@@ -61,23 +73,34 @@ def _read(grid: Grid, path: Path) -> None:
     elif start[:4] == b"\xd0\xcf\x11\xe0" or any(re.match("xl/|content.xml", m) for m in members):
         read_workbook(grid, path)
     else:
-        _read_text(grid, TextFile(path, grid.choices.encoding))
+        _read_text(grid, _decoded(grid, read_bytes(path)))
 
 
-def _read_text(grid: Grid, file: TextFile) -> None:
-    if not (grid.choices.encoding or file.encoding.startswith("utf")):
-        grid.notes.append(f"The text was read as {file.encoding}. --encoding changes that.")
-    with file.open(errors="replace") as stream:
-        start = stream.read(_HEAD_CHARACTERS) + stream.readline(_HEAD_CHARACTERS)
+def _decoded(grid: Grid, content: bytes) -> bytes:
+    encoding = grid.choices.encoding or codecs.lookup(guess_encoding(content)).name
+    kind = next((kind for start, kind in _NO_TABLES.items() if re.match(start, content)), None)
+    if not re.match("(?i)utf.?(16|32)", encoding) and _CONTROL_CHARACTERS.match(content):
+        kind = kind or "binary data"
+    if kind:
+        raise InputError(f"it looks like {kind}. Give a CSV, TSV, Parquet, ARFF or Excel file.")
+    if grid.choices.encoding or encoding.startswith("utf"):
+        return to_utf8(content, encoding)
+    # In a file that mixes the two, an ä of UTF-8 and one of Windows would be two values.
+    if encoding == "cp1252" and re.search(b"\xc3[\x9f-\xbf]", content):
+        return to_utf8(content, "utf-8")
+    grid.notes.append(f"The text was read as {encoding}. --encoding changes that.")
+    return to_utf8(content, encoding)
+
+
+def _read_text(grid: Grid, content: bytes) -> None:
+    lines = lines_of(content)
+    start = lines.read(_HEAD_CHARACTERS) + lines.readline(_HEAD_CHARACTERS)
     if not start.strip():
         raise InputError("it is empty.")
-    for pattern, kind in _NO_TABLES.items():
-        if re.match(pattern, start):
-            raise InputError(f"it looks like {kind}. Give a CSV, TSV, Parquet, ARFF or Excel file.")
     if re.match(r"(?i)(\s*%.*\n)*+\s*@relation\s", start):
         n_columns = start.lower().count("@attribute")
-        check_size(file.n_lines - n_columns, n_columns)
-        table = pa.Table.from_pandas(read_arff(file).convert_dtypes(), nthreads=1)
-        grid.fill(table.column_names, table.columns, 1)
+        check_size(count_lines(content) - n_columns, n_columns)
+        table = pa.Table.from_pandas(read_arff(content).convert_dtypes(), nthreads=1)
+        grid.fill(table.column_names, table.columns, range(1, len(table) + 1))
     else:
-        read_delimited(grid, file, start)
+        read_delimited(grid, content, start)

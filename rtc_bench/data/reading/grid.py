@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from rtc_bench.data.dataset import ColumnChoices
-from rtc_bench.data.reading.text import listed, name_key, quoted, tidy_name
+from rtc_bench.data.reading.text import filled, listed, name_key, quoted, tidy_name
 from rtc_bench.errors import InputError
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 10_000_000, 10_000, 200_000_000
@@ -24,19 +24,23 @@ class Grid:
     def __init__(self, choices: ColumnChoices) -> None:
         self.choices = choices
         self.notes: list[str] = []
+        # What was left out without being asked for, in phrases such as "3 rows without a label".
+        self.left_out: list[str] = []
         self.columns: dict[str, pa.ChunkedArray] = {}
+        self.unnamed: list[str] = []
         # For copying: the columns before any list was split, and Parquet's notes on their types.
         self.stored: dict[str, pa.ChunkedArray] = {}
         self.metadata: dict[bytes, bytes] | None = None
         # The rows in use, as a spreadsheet or an editor numbers them. Dropping one copies nothing.
-        self.rows, self.first_row = pd.RangeIndex(0), 1
+        self.rows = self.positions = pd.RangeIndex(0)
         # Only delimited text has one.
         self.separator: str | None = None
 
     def fill(
-        self, names: Iterable[str], columns: Iterable[pa.ChunkedArray], first_row: int
+        self, names: Iterable[str], columns: Iterable[pa.ChunkedArray], rows: Sequence[int]
     ) -> None:
         """Add the columns, each under a name of its own by which options can refer to it."""
+        self.rows, self.positions = pd.Index(rows), pd.RangeIndex(len(rows))
         given = [tidy_name(name) for name in names]
         for position, (name, column) in enumerate(zip(given, columns, strict=True), start=1):
             if name in self.columns and name_key(name) == name_key(self.choices.target or ""):
@@ -44,13 +48,27 @@ class Grid:
             unique = name
             while not unique or unique in self.columns or (unique != name and unique in given):
                 unique = f"{unique} (column {position})" if unique else f"column {position}"
-            if name and unique != name:
+            if not name:
+                self.unnamed.append(unique)
+            elif unique != name:
                 self.notes.append(f"The name {quoted(name)} is repeated; one is now {unique!r}.")
             self.columns[unique] = self.stored[unique] = column
-            self.rows, self.first_row = pd.RangeIndex(len(column)) + first_row, first_row
+
+    def add(self, name: str, cells: pd.Series) -> None:
+        """Add a column that was worked out for some of the rows in use."""
+        if name in self.columns:
+            raise InputError(f"two columns are named {quoted(name)}. Rename one of them.")
+        spaced = cells.reindex(self.rows).set_axis(self.positions)
+        self.columns[name] = pa.chunked_array(
+            [pa.array(spaced.reindex(range(self.positions[-1] + 1)))]
+        )
+
+    def drop_rows(self, rows: Sequence[int]) -> None:
+        kept = ~self.rows.isin(rows)
+        self.rows, self.positions = self.rows[kept], self.positions[kept]
 
     def in_use(self, column: pa.ChunkedArray) -> pa.ChunkedArray:
-        positions = self.rows - self.first_row
+        positions = self.positions
         if len(positions) and positions[-1] - positions[0] == len(positions) - 1:
             return column.slice(positions[0], len(positions))
         return column.take(positions.to_numpy())
@@ -66,7 +84,11 @@ class Grid:
             f(column.type) for f in (types.is_integer, types.is_floating, types.is_timestamp)
         ):
             column = column.cast(pa.string())
-        return pd.Series(pd.arrays.ArrowExtensionArray(column), self.rows, name=name, copy=False)
+        cells = pd.Series(pd.arrays.ArrowExtensionArray(column), self.rows, name=name, copy=False)
+        if missing := self.choices.missing:
+            spellings = [*missing, *(f"{text}.0" for text in missing)]
+            return cells.where(self.rows.isin(filled(cells, spellings).index))
+        return cells
 
     def remove(self, names: Iterable[str]) -> None:
         """Free these columns, and the stored lists that they came from."""
@@ -97,10 +119,8 @@ class Grid:
     def describe_columns(self) -> str:
         names = list(self.columns)
         last = f", ending with {listed(names[-5:])}" if len(names) > 30 else ""
-        split = f" They were split at {self.separator!r}; --sep changes that." * bool(
-            self.separator
-        )
-        return f"The columns are {listed(names, 30)}{last}.{split}"
+        split = f" They were split at {self.separator!r}; --sep changes that."
+        return f"The columns are {listed(names, 30)}{last}.{split if self.separator else ''}"
 
 
 def check_size(n_rows: int, n_columns: int) -> None:

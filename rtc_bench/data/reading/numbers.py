@@ -1,53 +1,21 @@
-"""Numbers in any usual spelling: 1234.5, 1,234.5, 1.234,5, 1 234,5, (12), 12-, $12, 12 %."""
+"""A column as numbers, by the decimal mark and the unit that fit its cells."""
 
-import re
-import unicodedata
+from collections import Counter
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rtc_bench.data.reading.amounts import BEFORE, DIGITS, Amount, read_amount
 from rtc_bench.data.reading.grid import Grid
-from rtc_bench.data.reading.text import (
-    MISSING_NUMBER,
-    TEXT,
-    arrow,
-    cite,
-    filled,
-    matches,
-    quoted,
-    sample,
-    spread,
-)
-from rtc_bench.errors import InputError
+from rtc_bench.data.reading.readings import Parsed, settle
+from rtc_bench.data.reading.text import MISSING_NUMBER, TEXT, arrow, filled, matches, sample, spread
 
-# Either 1.234 or 1234.
-AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
-_OTHER_MARK = {".": ",", ",": "."}
-_SPELLINGS = {
-    mark: rf"[-+]?(?:(?:(?:\d+|[1-9]\d{{0,2}}(?:[{other}]\d{{2,3}})*[{other}]\d{{3}})"
-    rf"(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
-    for mark, other in _OTHER_MARK.items()
-}
-# In this order, they leave only a sign, digits and marks.
-_REWRITES = {
-    "[−–]": "-",
-    r"^\((.*)\)$|^([^-]*)-$": r"-\1\2",
-    "^([-+]?) +| +$": r"\1",
-    r"^([-+]?)(\d{1,3})[ '’](\d{3})" + r"(?:[ '’](\d{3}))?" * 3 + r"\b": r"\1\2\3\4\5\6",
-}
-
-
-class Parsed(NamedTuple):
-    """A column as float64, with NaN where a cell is missing or among the `unread`."""
-
-    values: np.ndarray
-    unread: pd.Series
-    # How the values are written, where that is not the plain way.
-    spelling: str = ""
+_MARKS = {".": "a decimal point", ",": "a decimal comma"}
+_REMEDY = "Name the decimal mark: --decimal '.' or --decimal ','."
+_TO_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
 
 
 class NumberReader:
@@ -56,67 +24,158 @@ class NumberReader:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
 
-    def share(self, cells: pd.Series) -> float:
-        """About what share of the filled cells are numbers."""
-        if cells.dtype != TEXT:
-            return float(cells.dtype.kind != "M")
-        if (few := _cast(spread(cells))) is not None and np.isfinite(few).any():
-            return 1.0
-        text = _bare(sample(cells))
-        return matches(text, "|".join(_SPELLINGS.values())).sum() / max(len(text), 1)
-
     def read(self, cells: pd.Series) -> Parsed:
+        if cells.dtype.kind == "M":
+            return Parsed(np.full(len(cells), np.nan), cells.dropna())
         if cells.dtype != TEXT:
             return Parsed(arrow(cells).cast(pa.float64(), safe=False).to_numpy(), cells.iloc[:0])
-        mark = self._grid.choices.decimal or _commoner_mark(spread(cells))
+        mark = self._grid.choices.decimal or _shown_mark(spread(cells))
+        spelling = ("decimal comma",) if mark == "," else ()
         if (values := _plain(cells, mark)) is not None:
-            return Parsed(values, cells.iloc[:0], "decimal comma" * (mark == ","))
+            return Parsed(values, cells.iloc[:0], spelling=spelling)
         text = filled(cells, MISSING_NUMBER)
-        percent = np.zeros(len(text), bool)
-        if (values := _plain(text, mark)) is None:
-            percent = matches(text, ".*[%\uff05]")
-            values, mark = self._read_any_spelling(_bare(text))
-        numbers = pd.Series(np.where(percent, values / 100, values), text.index)
-        spelling = ["decimal comma"] * (mark == ",") + ["percent ÷ 100"] * bool(np.any(percent))
-        values = numbers.reindex(cells.index).to_numpy()
-        return Parsed(values, text[numbers.isna()], ", ".join(spelling))
+        values = _plain(text, mark)
+        parsed = self._read_any(text) if values is None else Parsed(values, text, spelling=spelling)
+        return parsed._replace(
+            values=pd.Series(parsed.values, text.index).reindex(cells.index).to_numpy(),
+            unread=text[np.isnan(parsed.values)],
+        )
 
-    def _read_any_spelling(self, text: pd.Series) -> tuple[np.ndarray, str]:
-        doubtful = text[matches(text, AMBIGUOUS)]
-        mark = self._grid.choices.decimal or _commoner_mark(sample(text)) or _commoner_mark(text)
-        mark = mark or (self._file_mark if len(doubtful) else ".")
-        if mark is None:
-            if len(doubtful) < len(text):
-                raise _ambiguity(doubtful, "no other number in the file shows which")
-            # Every value has the mark, so the two readings differ only in their unit.
-            mark = doubtful.iloc[0][-4]
-            self._grid.notes.append(
-                f"{quoted(text.name)}: took the mark in {cite(doubtful)} as a decimal mark. "
-                f"If it separates thousands, add --decimal {_OTHER_MARK[mark]!r}."
-            )
-        values = _convert(text, mark)
-        rest = np.isnan(values)
-        values[rest] = _convert(text[rest], _OTHER_MARK[mark])
-        if len(doubtful) and not (np.isnan(values[rest]).all() or self._grid.choices.decimal):
-            raise _ambiguity(doubtful, "the column uses both decimal marks")
-        return values, mark
+    def _read_any(self, written: pd.Series) -> Parsed:
+        text = _normalised(written)
+        shapes, amounts = _shapes(text)
+        unit = _unit(shapes, amounts)
+        amounts = [one if _has_unit(one, unit) else Amount({}) for one in amounts]
+        mark = self._grid.choices.decimal or self._mark(written, shapes, amounts)
+        digits = text
+        if any(one.sign != 1 or one.unit for one in amounts) or not matches(text, DIGITS).all():
+            found = pc.extract_regex(arrow(text), f"^{BEFORE}(?P<digits>{DIGITS}|(?i:inf))")
+            digits = pd.Series(pc.struct_field(found, 0).fill_null("0"), text.index, TEXT)
+        # A number that is well formed only with the other mark leaves no doubt either.
+        marks = [mark if mark in one.values else next(iter(one.values), "") for one in amounts]
+        values = np.full(len(text), np.nan)
+        for used in set(marks) - {""}:
+            rows = np.array([one == used for one in marks])[shapes]
+            values[rows] = _cast(_ungrouped(digits if rows.all() else digits[rows], used))
+        values *= np.array([one.sign for one in amounts])[shapes]
+        spelling = ["decimal comma"] if mark == "," else []
+        if unit.unit == "%":
+            is_percent = np.array([one.unit == "%" for one in amounts])[shapes]
+            # Beside 12 %, 0.15 is a share, but 15 could be either.
+            values = np.where(is_percent, values / 100, np.where(abs(values) > 1, np.nan, values))
+            spelling.append("percent ÷ 100")
+        elif unit.unit:
+            spelling.append(f"in {unit.unit}")
+        word = "" if unit.is_money or unit.unit == "%" else unit.unit
+        return Parsed(values, written, spelling=tuple(spelling), unit=word)
+
+    def _mark(self, text: pd.Series, shapes: np.ndarray, amounts: list[Amount]) -> str:
+        """The decimal mark of cells such as 1.234, which are numbers with either."""
+        needed = _needed_marks(amounts)
+        doubtful = [one.values for one in amounts if len(set(one.values.values())) > 1]
+        if not doubtful or len(needed) == 1:
+            return max(needed, default=".")
+        if not needed and (mark := self._file_mark):
+            # Whole numbers beside 12.345, and no 12.34, speak for a mark between thousands.
+            has_decimals = any(one[mark] == min(one.values()) for one in doubtful)
+            has_whole = len(doubtful) < sum(bool(one.values) for one in amounts)
+            if not (has_decimals and has_whole) or (self._grid.separator, mark) == (",", "."):
+                return mark
+        readings = {
+            name: np.array([one.values.get(mark, np.nan) for one in amounts])[shapes]
+            for mark, name in _MARKS.items()
+        }
+        return "." if settle(text, readings, _REMEDY) == _MARKS["."] else ","
 
     @cached_property
     def _file_mark(self) -> str | None:
+        """The one mark that the file's other numbers show."""
         starts = (self._grid.cells(name).iloc[:2000] for name in self._grid.columns)
-        numerical = (cells for cells in starts if cells.dtype == TEXT and self.share(cells) > 0.9)
-        marks = {_commoner_mark(_bare(filled(cells))) for cells in numerical}
-        if len(marks := marks - {None}) == 1:
-            return marks.pop()
-        # Semicolons and tabs are what spreadsheets write where the decimal mark may be a comma.
-        return None if self._grid.separator in (";", "\t") else "."
+        numerical = (one for one in starts if one.dtype == TEXT and number_share(one) > 0.9)
+        marks = set(map(_shown_mark, numerical)) - {None}
+        # A spreadsheet that writes decimal commas does not separate its cells by commas.
+        return marks.pop() if len(marks) == 1 else "." if self._grid.separator == "," else None
 
 
-def _ambiguity(doubtful: pd.Series, reason: str) -> InputError:
-    return InputError(
-        f"column {quoted(doubtful.name)} is ambiguous: {cite(doubtful)} may have decimals or a "
-        f"thousands separator, and {reason}. Name the decimal mark: --decimal '.' or --decimal ','."
-    )
+def number_share(cells: pd.Series) -> float:
+    """About what share of the filled cells are numbers, in any unit."""
+    if cells.dtype != TEXT:
+        return float(cells.dtype.kind != "M")
+    if (few := _cast(spread(cells))) is not None and np.isfinite(few).any():
+        return 1.0
+    shapes, amounts = _shapes(_normalised(sample(cells)))
+    return sum(bool(amounts[shape].values) for shape in shapes) / max(len(shapes), 1)
+
+
+def _shapes(text: pd.Series) -> tuple[np.ndarray, list[Amount]]:
+    """Each cell's index in a list of the ways of writing that occur, such as $1,111.11.
+
+    Babel takes 40 µs for a number, so it judges each shape once, and Arrow converts the cells.
+    """
+    cells = _joined(text)
+    *buffers, content = cells.buffers()
+    ones = pa.py_buffer(content.to_pybytes().translate(_TO_ONES))
+    shapes = pa.Array.from_buffers(pa.string(), len(cells), [*buffers, ones]).dictionary_encode()
+    # 0,123 is not 123, so a leading zero is part of the shape.
+    codes, found = pd.factorize(2 * shapes.indices.to_numpy() + matches(text, r"\D*0.*"))
+    spelled = shapes.dictionary.to_pylist()
+    return codes, [read_amount(spelled[n // 2].replace("1", "0", n % 2)) for n in found.tolist()]
+
+
+def _needed_marks(amounts: list[Amount]) -> set[str]:
+    return {mark for one in amounts if len(one.values) == 1 for mark in one.values}
+
+
+def _shown_mark(cells: pd.Series) -> str | None:
+    """The decimal mark that some cells need in order to be numbers, if none needs the other."""
+    marks = _needed_marks(_shapes(cells.fillna(""))[1])
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _unit(shapes: np.ndarray, amounts: list[Amount]) -> Amount:
+    """A number in the unit with which most cells can be read."""
+    units = Counter[str]()
+    for amount, count in zip(amounts, np.bincount(shapes), strict=True):
+        units[amount.unit] += count if amount.values else 0
+    n_bare = units.pop("", 0)
+    for name, count in units.most_common(1):
+        unit = next(one for one in amounts if one.unit == name)
+        if count > n_bare or unit.is_money or name == "%":
+            return unit
+    return Amount({})
+
+
+def _has_unit(amount: Amount, unit: Amount) -> bool:
+    """A bare 500 is an amount of money beside $12, but beside 1.2k it is in another unit."""
+    may_be_bare = unit.is_money or unit.unit == "%" or set(amount.values.values()) == {0}
+    return amount.unit == unit.unit or (not amount.unit and may_be_bare)
+
+
+def _joined(text: pd.Series) -> pa.Array:
+    """The cells in one buffer, which is far quicker to search than they are."""
+    return pa.concat_arrays([pa.array([], pa.string()), *arrow(text).chunks])
+
+
+def _normalised(text: pd.Series) -> pd.Series:
+    """With plain spaces and digits in place of narrow or wide ones."""
+    if _joined(text).buffers()[2].to_pybytes().isascii():
+        return text
+    return pd.Series(pc.utf8_normalize(arrow(text), "NFKC"), text.index, TEXT, text.name)
+
+
+def _ungrouped(digits: pd.Series, mark: str) -> pd.Series:
+    content = _joined(digits).buffers()[2].to_pybytes()
+    for separator in {*".,' ’"} - {mark}:
+        if separator.encode() in content:
+            digits = digits.str.replace(separator, "")
+    return digits.str.replace(",", ".") if mark == "," else digits
+
+
+def _plain(text: pd.Series, mark: str | None) -> np.ndarray | None:
+    """The values, if they are written as programs write them."""
+    if mark != "." and b"." in _joined(text).buffers()[2].to_pybytes():
+        return None
+    return _cast(text.str.replace(",", ".") if mark == "," else text)
 
 
 def _cast(cells: pd.Series) -> np.ndarray | None:
@@ -125,43 +184,3 @@ def _cast(cells: pd.Series) -> np.ndarray | None:
         return arrow(cells).cast(pa.float64(), safe=False).to_numpy()
     except pa.ArrowInvalid:
         return None
-
-
-def _plain(text: pd.Series, mark: str | None) -> np.ndarray | None:
-    """The values, if they are written as programs write them."""
-    if mark != "." and b"." in _as_bytes(text):
-        return None
-    return _cast(text.str.replace(",", ".") if mark == "," else text)
-
-
-def _as_bytes(text: pd.Series) -> bytes:
-    """The cells run together, which is far quicker to search than they are."""
-    return b"".join(pa.concat_arrays([chunk]).buffers()[2] for chunk in arrow(text).chunks)
-
-
-def _commoner_mark(text: pd.Series) -> str | None:
-    """The decimal mark that more cells need in order to be numbers. None if no cell needs one."""
-    point, comma = (matches(text, spelling) for spelling in _SPELLINGS.values())
-    return None if (point == comma).all() else "." if point.sum() >= comma.sum() else ","
-
-
-def _convert(text: pd.Series, mark: str) -> np.ndarray:
-    digits = text.where(matches(text, _SPELLINGS[mark])).str.replace(_OTHER_MARK[mark], "")
-    return np.array(_cast(digits.str.replace(",", ".") if mark == "," else digits))
-
-
-def _bare(text: pd.Series) -> pd.Series:
-    """The numbers without currency, percent sign and spaces, and with a leading minus."""
-    characters = _as_bytes(text).translate(None, b"0123456789.,").decode()
-    if not characters.isascii():
-        text = pd.Series(pc.utf8_normalize(arrow(text), "NFKC"), text.index, TEXT, text.name)
-    # A second currency stays unread.
-    if currency := re.search("[$€£¥₹]", unicodedata.normalize("NFKC", characters)):
-        text = text.str.replace(currency[0], "", n=1)
-    if re.search("[%\uff05]", characters):
-        text = text.str.rstrip("%")
-    part = text[decorated := ~matches(text, r"[-+\d.,eE]*[\d.,]")]
-    for pattern, replacement in _REWRITES.items():
-        if matches(part, f".*(?:{pattern}).*").any():  # Looking is far quicker than replacing.
-            part = part.str.replace(pattern, replacement, regex=True)
-    return text.mask(decorated, part)

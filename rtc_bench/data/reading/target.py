@@ -1,13 +1,24 @@
 """The column to predict, and the ways in which it can be unfit for classification."""
 
-from collections import Counter
+import shlex
+from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
-from rtc_bench.data.reading.categories import Categories, read_categories
+from rtc_bench.data.reading.categories import NO, YES, Categories, read_categories
 from rtc_bench.data.reading.grid import Grid
-from rtc_bench.data.reading.numbers import NumberReader
-from rtc_bench.data.reading.text import MISSING, filled, listed, quoted
+from rtc_bench.data.reading.numbers import number_share
+from rtc_bench.data.reading.readings import ambiguity
+from rtc_bench.data.reading.text import (
+    MISSING_NUMBER,
+    NO_VALUE,
+    cite,
+    filled,
+    listed,
+    name_key,
+    quoted,
+)
 from rtc_bench.data.splits import MIN_ROWS
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
@@ -15,37 +26,75 @@ from rtc_bench.wording import counted
 MAX_CLASSES = 1000
 # Up to these counts, different numbers are taken for classes without asking.
 _FEW_FRACTIONS, _FEW_WHOLE_NUMBERS = 10, 20
-_RARE_ROWS = 5
+# Beside one of these, NA is North America.
+_REGIONS = {"eu", "eur", "europe", "emea", "asia", "apac", "latam", "as", "af", "oc", "sa"}
+_SYNONYMS = dict.fromkeys(("yes", "y", "true", "1"), "yes")
+_SYNONYMS |= dict.fromkeys(("no", "n", "false", "0"), "no")
 
 
 def read_target(grid: Grid, name: str, declared: bool) -> Categories:
-    """The labels, after dropping the rows without one. `declared` says that they are classes."""
+    """The labels, after dropping the rows without one. `declared` takes them as written."""
     cells = grid.cells(name)
-    labels = read_categories(cells, missing=() if declared else ("?",))
+    labels = read_categories(cells, as_written=True) if declared else _read_labels(cells)
     if not labels.names:
         raise InputError(f"the target {quoted(name)} is empty in every row.")
     if len(unlabelled := cells[labels.codes == 0]):
-        words = sorted(set(filled(unlabelled)))
+        rows, words = counted(len(unlabelled), "row"), sorted(set(filled(unlabelled)))
         as_missing = f" {listed(words)} counted as no label." if words else ""
         grid.notes.append(
-            f"Dropped {counted(len(unlabelled), 'row')} without a label, "
-            f"starting with row {unlabelled.index[0]}.{as_missing}"
+            f"Dropped {rows} without a label, starting with row {unlabelled.index[0]}.{as_missing}"
         )
-        grid.rows = grid.rows[labels.codes > 0]
+        grid.left_out.append(f"{rows} without a label")
+        grid.drop_rows(unlabelled.index)
         labels = labels.take(np.flatnonzero(labels.codes))
-    if not declared and (words := [label for label in labels.names if label in MISSING]):
-        grid.notes.append(
-            f"Took {listed(words)} as a class. If it means no label, empty its cells."
-        )
     if not (declared or grid.is_nominal(name)):
         _refuse_quantities(grid, name, labels)
     return labels
 
 
+def _read_labels(cells: pd.Series) -> Categories:
+    """A class too many would change every score, so each label must be one for certain."""
+    labels = read_categories(cells, NO_VALUE)
+    words = {name_key(label) for label in labels.names if label not in MISSING_NUMBER}
+    keep = f"--categorical {shlex.quote(cells.name)}"
+    if words <= YES | NO and words & YES and words & NO and labels.numbers is None:
+        labels = read_categories(cells, MISSING_NUMBER)
+    elif doubtful := _doubtful_labels(labels.names, words):
+        raise ambiguity(
+            cells,
+            f"{cite(_cells_with(cells, doubtful[0]))} may be a class or a missing label",
+            f"Add --missing={shlex.quote(doubtful[0])}, or {keep} to keep it as a class.",
+        )
+    spellings: dict[str, str] = {}
+    for label in labels.names:
+        key = _SYNONYMS.get(name_key(label), "") if words <= set(_SYNONYMS) else name_key(label)
+        if (twin := spellings.setdefault(key, label)) != label:
+            one, other = (cite(_cells_with(cells, text)) for text in (twin, label))
+            remedy = f"Spell each class in one way, or add {keep} to keep them apart."
+            raise ambiguity(cells, f"{one} and {other} may be one class or two", remedy)
+    return labels
+
+
+def _doubtful_labels(labels: Sequence[str], words: set[str]) -> list[str]:
+    """Those such as NA and -, unless the others show that they are classes."""
+    classes = {"None", "none", "missing"}
+    if words & _REGIONS:
+        classes |= {"NA", "na"}
+    if "+" in words:
+        classes |= set("-–")
+    doubtful = [label for label in labels if label in MISSING_NUMBER and label not in classes]
+    return doubtful if len(labels) > 2 else []
+
+
+def _cells_with(cells: pd.Series, label: str) -> pd.Series:
+    text = filled(cells)
+    return text[text.str.normalize("NFC") == label]
+
+
 def _refuse_quantities(grid: Grid, name: str, labels: Categories) -> None:
     n_values, numbers = len(labels.names), labels.numbers
     if numbers is None:
-        many = n_values > _FEW_WHOLE_NUMBERS and NumberReader(grid).share(grid.cells(name)) > 0.8
+        many = n_values > _FEW_WHOLE_NUMBERS and number_share(grid.cells(name)) > 0.8
     elif (numbers == np.rint(numbers)).all():
         counts_classes = numbers[0] in (0, 1) and np.ptp(numbers) == n_values - 1
         many = n_values > _FEW_WHOLE_NUMBERS and not counts_classes
@@ -59,7 +108,7 @@ def _refuse_quantities(grid: Grid, name: str, labels: Categories) -> None:
         )
 
 
-def check_classes(name: str, labels: Categories, notes: list[str]) -> None:
+def check_classes(name: str, labels: Categories) -> None:
     """For the rows that will be used."""
     n_rows, n_classes = len(labels.codes), len(labels.names)
     if n_rows < MIN_ROWS:
@@ -80,11 +129,4 @@ def check_classes(name: str, labels: Categories, notes: list[str]) -> None:
         raise InputError(
             f"the target {quoted(name)} has {n_classes:,} classes in {n_rows:,} rows, like an "
             "identifier or a regression target. Check --target, or merge rare classes."
-        )
-    if rare := [labels.names[index] for index in np.flatnonzero(labels.counts() < _RARE_ROWS)]:
-        notes.append(f"Classes with under {_RARE_ROWS} rows, which are kept: {listed(rare)}.")
-    spellings = Counter(label.casefold() for label in labels.names)
-    if twins := [label for label in labels.names if spellings[label.casefold()] > 1]:
-        notes.append(
-            f"Labels that differ only in letter case are separate classes: {listed(twins)}."
         )

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 TEXT = pd.ArrowDtype(pa.string())
-PADDING = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
-# What programs write for a missing value, and what people also type for a missing number.
-MISSING = (
-    *("?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "\\N"),
+PADDING = " \t\r\n\0\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
+# What only a program writes, for a value that it lacks,
+NO_VALUE = (
+    *("?", "NaN", "nan", "NaT", "<NA>", "\\N"),
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
 )
+# what may also be a word, such as North America,
+MISSING = (*NO_VALUE, "NA", "N/A", "n/a", "NULL", "null")
+# and what people also type where a number is missing.
 MISSING_NUMBER = (*MISSING, *"-–—.", "--", "None", "none", "na", "NAN", "n.a.", "missing")
 
 _SAMPLE_SIZE = 200
@@ -36,7 +39,7 @@ def looks_like_number(cell: str) -> bool:
     return _NUMBER_LIKE.fullmatch(cell.strip(PADDING)) is not None
 
 
-def filled(cells: pd.Series, missing: Sequence[str] = ()) -> pd.Series:
+def filled(cells: pd.Series, missing: Collection[str] = ()) -> pd.Series:
     """The cells as text without padding, less those that are empty or among `missing`."""
     text = cells.astype(TEXT).dropna().str.strip(PADDING)
     gaps = pc.is_in(arrow(text), pa.array(["", *missing])).to_numpy()

@@ -1,4 +1,4 @@
-"""A text file, whatever its compression and encoding."""
+"""A text file as UTF-8, whatever its compression and encoding."""
 
 import bz2
 import codecs
@@ -7,19 +7,24 @@ import io
 import lzma
 import re
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TextIO
 
-import numpy as np
+import chardet
 import pyarrow as pa
 from pyarrow import csv
 
 from rtc_bench.errors import InputError
 
 MAX_BYTES = 4 * 10**9
-_CHUNK = 2**20
+_SAMPLE_BYTES = 2**16
+_WESTERN = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_OTHERS = ["latin-1", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "big5"]
+# Without one of these, chardet would take a lone é or € for Cyrillic.
+_OTHER_SCRIPT = re.compile(
+    b"[\xc0-\xff]{3}|[\xa1-\xff]{4}|[\x81\x8d\x8f\x90\x9d]|(?:[\x82\x83].){3}"
+)
 
 
 def _only_member(file: Any) -> Any:
@@ -38,85 +43,66 @@ _PACKED: dict[bytes, Callable[[Any], Any]] = {
 }
 
 
-class TextFile:
-    """Making one reads the file once, to count its lines and to see its encoding."""
-
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
-        self.path, self.n_lines = path, 0
-        start, evidence = b"", list[bytes]()
-        with self.open_bytes() as file:
-            while chunk := file.read(_CHUNK) + file.readline(_CHUNK):
-                start, is_open = start or chunk[:4096], chunk.rstrip(b"\0")[-1:] not in b"\r\n"
-                line_feeds = np.frombuffer(chunk, np.uint8) == 10  # Quicker than `bytes.count`.
-                self.n_lines += int(np.count_nonzero(line_feeds)) or chunk.count(b"\r")
-                if len(evidence) < 200 and not chunk.isascii():
-                    evidence += (
-                        line[:1000] for line in chunk.splitlines(True) if not line.isascii()
-                    )
-                if file.tell() > MAX_BYTES:
-                    raise InputError("it holds more than the limit of 4 GB of text. Use Parquet.")
-        self.n_lines += bool(start) and is_open
-        self._is_ascii = not evidence
-        try:
-            self.encoding = codecs.lookup(
-                encoding or _encoding(start, b"".join(evidence[:200]))
-            ).name
-            "a".encode(self.encoding)  # hex and zlib are codecs too.
-        except LookupError as error:
-            raise InputError(f"--encoding {encoding!r} is unknown. Try utf-8 or cp1252.") from error
-
-    @contextmanager
-    def open_bytes(self) -> Iterator[Any]:
-        with self.path.open("rb") as file:
-            found = (unpack for magic, unpack in _PACKED.items() if re.match(magic, file.peek(10)))
-            yield next(found, lambda plain: plain)(file)
-
-    @contextmanager
-    def open(self, errors: str = "strict") -> Iterator[TextIO]:
-        """The text, with a line feed for every kind of line end."""
-        with self.open_bytes() as file:
-            try:
-                yield io.TextIOWrapper(file, re.sub("^utf-8$", "utf-8-sig", self.encoding), errors)
-            except UnicodeError as error:
-                raise InputError(
-                    f"its text is not all valid {self.encoding}. Name its encoding with "
-                    "--encoding, or if it mixes several, save it again as UTF-8."
-                ) from error
-
-    def read_csv(
-        self, n_above: int, types: list[pa.DataType], null: str, **dialect: Any
-    ) -> pa.Table | None:
-        """The rows below the first `n_above`, or None if Arrow cannot parse them."""
-        schema = {str(index): kind for index, kind in enumerate(types)}
-        read = csv.ReadOptions(
-            use_threads=False, skip_rows=n_above, column_names=list(schema), encoding=self.encoding
+def read_bytes(path: Path) -> bytes:
+    """The file's content, unpacked if it is compressed."""
+    with path.open("rb") as file:
+        found = (
+            unpack(file) for magic, unpack in _PACKED.items() if re.match(magic, file.peek(10))
         )
-        read.block_size = 8 * _CHUNK
-        convert = csv.ConvertOptions(
-            column_types=schema, null_values=[null], strings_can_be_null=True
-        )
-        convert.check_utf8 = not self._is_ascii
-        try:
-            with self.open_bytes() as stream:
-                return csv.read_csv(stream, read, csv.ParseOptions(**dialect), convert)
-        except (pa.ArrowInvalid, UnicodeError):
-            return None
+        stream, content = next(found, file), io.BytesIO()
+        while content.write(stream.read(2**20)):
+            if content.tell() > MAX_BYTES:
+                raise InputError("it holds more than the limit of 4 GB of text. Use Parquet.")
+    return content.getvalue()
 
 
-def _encoding(start: bytes, evidence: bytes) -> str:
-    """The encoding of a file, from its first bytes and from its lines that are not ASCII."""
-    as_utf8, accents = evidence.decode(errors="replace"), re.findall(b"[\x80-\xff]+", evidence)
-    candidates = ["cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "big5"]
-    if start.count(0) > len(start) / 20 or start.startswith((b"\xff\xfe", b"\xfe\xff")):
-        evidence, candidates = (
-            start,
-            ["cp1252", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"],
-        )
-    elif len(re.findall("[^\0-\x7f\ufffd]", as_utf8)) >= 3 * as_utf8.count("\ufffd"):
+def guess_encoding(content: bytes) -> str:
+    """From the first part that is not ASCII, however late that comes."""
+    parts = (content[at : at + _SAMPLE_BYTES] for at in range(0, len(content), _SAMPLE_BYTES))
+    sample = next((part for part in parts if not part.isascii()), content[:1024])
+    if sample.isascii() and b"\0" not in sample:
         return "utf-8"
-    elif sum(map(len, accents)) <= 2 * len(accents):
-        # Detectors take accents that stand alone among ASCII letters for other scripts.
-        return "latin-1" if re.search(b"[\x81\x8d\x8f\x90\x9d]", evidence) else "cp1252"
-    import chardet
+    candidates = _WESTERN + _OTHERS if _OTHER_SCRIPT.search(sample) else _WESTERN
+    return chardet.detect(sample, include_encodings=candidates)["encoding"] or "utf-8"
 
-    return chardet.detect(evidence, include_encodings=candidates)["encoding"] or "utf-8"
+
+def to_utf8(content: bytes, encoding: str) -> bytes:
+    try:
+        "a".encode(encoding)  # Also fails for codecs that are not of text, such as hex.
+        if codecs.lookup(encoding).name != "utf-8" or not content.isascii():
+            content = content.decode(encoding).encode()
+    except LookupError as error:
+        raise InputError(f"--encoding {encoding!r} is unknown. Try utf-8 or cp1252.") from error
+    except UnicodeError as error:
+        raise InputError(
+            f"its text is not all valid {encoding.lower()}. Name its encoding with --encoding, "
+            "or if it mixes several, save it again as UTF-8."
+        ) from error
+    return content.removeprefix(codecs.BOM_UTF8)
+
+
+def lines_of(content: bytes) -> TextIO:
+    """The text, with a line feed for every kind of line end."""
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8")
+
+
+def count_lines(content: bytes) -> int:
+    n_ends = content.count(b"\n") or content.count(b"\r")
+    return n_ends + (content[-1:] not in b"\r\n")
+
+
+def read_with_arrow(
+    content: bytes, n_above: int, types: list[pa.DataType], null: str, **dialect: Any
+) -> pa.Table | None:
+    """The rows below the first `n_above` lines, or None if Arrow cannot parse them."""
+    schema = {str(index): kind for index, kind in enumerate(types)}
+    read = csv.ReadOptions(
+        use_threads=False, block_size=2**23, skip_rows=n_above, column_names=list(schema)
+    )
+    convert = csv.ConvertOptions(
+        column_types=schema, null_values=[null], strings_can_be_null=True, check_utf8=False
+    )
+    try:
+        return csv.read_csv(pa.BufferReader(content), read, csv.ParseOptions(**dialect), convert)
+    except pa.ArrowInvalid:
+        return None

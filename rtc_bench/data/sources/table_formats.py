@@ -13,7 +13,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from rtc_bench.data.reading.arff_file import read_arff
-from rtc_bench.data.reading.text_file import TextFile
+from rtc_bench.data.reading.text_file import read_bytes, to_utf8
 from rtc_bench.data.table import is_numerical
 from rtc_bench.errors import InputError
 
@@ -33,7 +33,7 @@ def read_frame(path: Path, kind: str | None = None) -> pd.DataFrame:
 
 
 def _read_arff(path: Path) -> pd.DataFrame:
-    frame = read_arff(TextFile(path, "utf-8"))
+    frame = read_arff(to_utf8(read_bytes(path), "utf-8"))
     if frame.empty:
         raise ValueError("it has no rows")
     return _typed(frame, categorical=set())

@@ -39,17 +39,20 @@ class UserTable(LocalSource):
             labels = read_target(grid, target, declared=target in flags)
             roles = {flag: read_role(grid, n, flag) for n, flag in flags.items() if flag in ROLES}
             if "--weight" in roles and not (kept := roles["--weight"] > 0).all():
-                grid.notes.append(f"Dropped {counted(int((~kept).sum()), 'row')} of weight 0.")
-                grid.rows, labels = grid.rows[kept], labels.take(np.flatnonzero(kept))
+                grid.left_out.append(f"{counted(int((~kept).sum()), 'row')} of weight 0")
+                grid.notes.append(f"Dropped {grid.left_out[-1]}.")
+                grid.drop_rows(grid.rows[~kept])
+                labels = labels.take(np.flatnonzero(kept))
                 roles = {flag: values[kept] for flag, values in roles.items()}
             rows = sample_rows(len(grid.rows), max_rows)
-            if len(rows) < len(grid.rows):
+            if n_unused := len(grid.rows) - len(rows):
+                grid.left_out.append(f"{counted(n_unused, 'row')} beyond --max-rows")
                 grid.notes.append(
                     f"Using a fixed random sample of {len(rows):,} of the {len(grid.rows):,} rows. "
                     "--max-rows changes that."
                 )
             labels, roles = labels.take(rows), {flag: one[rows] for flag, one in roles.items()}
-            check_classes(target, labels, grid.notes)
+            check_classes(target, labels)
             design = make_design(grid, roles, len(rows))
 
             reader = FeatureReader(grid, rows)
@@ -63,6 +66,9 @@ class UserTable(LocalSource):
             )
             features = [read[flags.get(name)](name) for name in grid.columns if name != target]
             features = pool_rare_categories(features, grid.notes)
+            lost = [one.about.name for one in features if one.about.read_as == "dropped"]
+            if lost := [name for name in lost if flags.get(name) != "--drop"]:
+                grid.left_out.append(f"{counted(len(lost), 'column')} ({listed(lost, 10)})")
             table = _assemble(grid, target, labels, features)
             return replace(table, text_codes=_text_codes(grid, features, rows), design=design)
 
@@ -84,7 +90,7 @@ def _flags_by_column(grid: Grid, target: str, choices: ColumnChoices) -> dict[st
     ):
         for name in (grid.find(given, flag) for given in names if given is not None):
             earlier = "--target" if name == target and flag != "--categorical" else flags.get(name)
-            if earlier not in (None, flag):
+            if earlier not in (None, flag) and (earlier, flag) != ("--numerical", "--time"):
                 raise InputError(f"{quoted(name)} is given to both {earlier} and {flag}. Keep one.")
             flags[name] = flag
     return flags
@@ -116,6 +122,7 @@ def _assemble(grid: Grid, target: str, labels: Categories, features: Sequence[Fe
         tuple(categorical),
         tuple(grid.notes),
         tuple(about[name] for name in grid.columns),
+        left_out=tuple(grid.left_out),
     )
 
 

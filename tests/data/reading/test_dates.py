@@ -18,6 +18,7 @@ def first_values(table, count):
 MOMENTS = [datetime(2024, 1, 31, 0, 5), datetime(1999, 2, 3, 12, 30), datetime(2020, 12, 1, 23, 59)]
 DATE_FORMATS = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%y", "%d %b %Y"]
 DATE_FORMATS += ["%d-%b-%y", "%B %d, %Y", "%a, %d %B %Y", "%Y年%m月%d日"]
+DATE_FORMATS += ["%d%b%Y", "%d%b%y", "%d%m%Y", "%m%d%Y", "%m.%Y", "%m/%Y", "%d%b%Y:%H:%M:%S"]
 TIME_FORMATS = ["%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.%f", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M"]
 
 
@@ -90,3 +91,17 @@ def test_the_flag_settles_how_dates_are_written(load_column, cells, date_format,
     offset = min(expected) if "smallest" in table.columns[0].details else 0
     np.testing.assert_array_equal(first_values(table, 2), expected - offset)
     assert table.columns[1].read_as == "numerical"
+
+
+@pytest.mark.parametrize("years", [(1940, 1965), (1925, 2004), (1998, 2024), (2024, 2054)])
+def test_years_of_two_digits_stay_in_one_run(load_column, years):
+    days = [datetime(year, 3, 26) for year in range(years[0], years[1] + 1)]
+    table = load_column([f"3/26/{day:%y}" for day in days])
+    np.testing.assert_array_equal(first_values(table, len(days)), serials(days))
+
+
+def test_years_that_fit_either_end_or_century_are_refused(load_column):
+    with pytest.raises(InputError, match="'24/01/15' in row 2 may start or end with its year"):
+        load_column(["24/01/15", "23/11/30"])
+    with pytest.raises(InputError, match="either century"):
+        load_column([f"3/26/{year:02}" for year in range(100)])

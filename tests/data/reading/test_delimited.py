@@ -1,3 +1,5 @@
+from csv import QUOTE_NONNUMERIC
+
 import pytest
 
 from rtc_bench.errors import InputError
@@ -10,10 +12,28 @@ def with_cells(cells, n_rows=500):
 
 
 @pytest.mark.parametrize(("first", "last"), [(3, 4), (100, 300), (290, 490)])
-def test_rows_that_a_stray_quote_swallows_are_named(load, first, last):
-    table = load(with_cells({first: '"unclosed', last: '5 inch"'}))
-    assert table.shape.n_rows == 500 - (last - first)
-    assert f"joins lines {first} to {last} into one row" in table.notes[0]
+@pytest.mark.parametrize("cells", [('"unclosed', '5 inch"'), ('"', '"')])
+def test_quotes_that_would_swallow_rows_are_refused(load, first, last, cells):
+    with pytest.raises(InputError, match=f"joins lines {first} to {last} into one row"):
+        load(with_cells(dict(zip((first, last), cells, strict=True))))
+
+
+def test_a_cell_may_hold_several_lines(load):
+    table = load(with_cells({9: '"Main St, 5\nParis"', 300: '"a\n\nb"'}))
+    assert (table.shape.n_rows, table.features.n_categories, table.notes) == (500, (3,), ())
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ",", ";"])
+def test_a_part_of_a_table_as_r_writes_it(load, frame, separator):
+    part = frame.fillna("Rome").sample(40, random_state=0)
+    text = part.set_axis(part.index.astype(str)).to_csv(
+        sep=separator,
+        index_label=False,
+        quoting=QUOTE_NONNUMERIC,
+        doublequote=False,
+        escapechar="\\",
+    )
+    assert load(text).fingerprint() == load(part).fingerprint()
 
 
 def test_a_quote_inside_a_cell_is_text(load):

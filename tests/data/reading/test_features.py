@@ -17,6 +17,11 @@ def first_values(table, count):
         ["$1", "€1"],
         ["10-20", "20-30"],
         ["May", "June"],
+        ["36 months", "60 months"],
+        [*"23456789JQKA", "10"],
+        [f"room {i}" for i in range(40)],
+        [f"{i}-star" for i in range(20)],
+        ["<1", *map(str, range(1, 21)), *[">20"] * 5],
     ],
 )
 def test_lookalikes_stay_categories(load_column, cells):

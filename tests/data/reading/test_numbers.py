@@ -25,6 +25,18 @@ def first_values(table, count):
         (["1.234", "12", "1.234.567"], [1234, 12, 1234567]),
         (["1,234", "0,5", "1,5e3"], [1.234, 0.5, 1500]),
         (["1.5", "2,5"], [1.5, 2.5]),
+        ([",5", "0,123"], [0.5, 0.123]),
+        (["0,123", "1,123"], [0.123, 1.123]),
+        (["12.5 kg", "3kg", "0"], [12.5, 3, 0]),
+        (["12,5 m²", "-3 m²"], [12.5, -3]),
+        (["EUR 12", "EUR -1,200.50", "7"], [12, -1200.5, 7]),
+        (["R$ 12", "R$ 1.200,50", "-R$ 3"], [12, 1200.5, -3]),
+        (["Rs. 1,00,000", "Rs.12"], [100_000, 12]),
+        (["12 zł", "3,50 zł"], [12, 3.5]),
+        (["Fr. 12.-", "Fr. 1'200.50"], [12, 1200.5]),
+        ([" $ -   ", " $ 1,200.50 ", " $ (3.00)", "$-"], [0, 1200.5, -3, 0]),
+        (["- €", "12,50 €"], [0, 12.5]),
+        (["-Inf", "$3"], [NAN, 3]),
         (["1", "NA", "n/a", "?", "", "-", "#DIV/0!", "inf", "1e300", "9"], [1, *[NAN] * 8, 9]),
     ],
 )
@@ -32,17 +44,52 @@ def test_numbers(load_column, cells, values):
     np.testing.assert_array_equal(first_values(load_column(cells), len(cells)), np.float32(values))
 
 
-@pytest.mark.parametrize(("other", "value"), [("0,5", 1234), ("0.5", 1.234)])
-def test_other_columns_settle_the_decimal_mark(load_column, other, value):
-    assert first_values(load_column(["1.234", "12"], ";", other), 1) == np.float32(value)
+@pytest.mark.parametrize(
+    ("cells", "other", "value"),
+    [(["1.234", "12"], "0,5", 1234), (["1.234", "5.678"], "0,5", 1234), (["1.234"], "0.5", 1.234)],
+)
+def test_other_columns_settle_the_decimal_mark(load_column, cells, other, value):
+    assert first_values(load_column(cells, ";", other), 1) == np.float32(value)
 
 
-def test_a_mark_that_nothing_settles_is_refused_unless_it_only_scales(load_column):
-    with pytest.raises(InputError, match=r"'x' is ambiguous: '1\.234' in row 3 may have decimals"):
-        load_column(["12", "1.234"], ";")
-    with pytest.raises(InputError, match=r"both decimal marks.*--decimal"):
-        load_column(["1.5", "2,5", "1,234"])
-    assert "as a decimal mark" in load_column(["1,234", "5,678"], ";").notes[0]
+@pytest.mark.parametrize(
+    ("cells", "separator", "other", "said"),
+    [
+        (["979", "12.345"], ";", 7, r"'12\.345' in row 3 may have a decimal point or"),
+        (["979", "12.345"], ";", 0.5, r"'12\.345' in row 3"),
+        (["979", "12,345"], "\t", "0,5", "'12,345' in row 3"),
+        (["1,234", "5,678"], "|", 7, "'1,234' in row 2"),
+        (["1.5", "2,5", "1,234"], ",", 7, "row 2 has a decimal point, but '2,5' in row 3"),
+    ],
+)
+def test_a_mark_that_nothing_settles_is_refused(load_column, cells, separator, other, said):
+    with pytest.raises(InputError, match=f"'x' is ambiguous: .*{said}.*--decimal"):
+        load_column(cells, separator, other)
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda i: "unknown" if i % 5 == 0 else f"{i}.5",
+        lambda i: "not asked" if i % 4 else str(i),
+        lambda i: f"<{i}" if i % 5 == 0 else str(i),
+        lambda i: f"{i} g" if i % 3 == 0 else f"{i} kg",
+        lambda i: f"€{i}" if i % 3 == 0 else f"${i}",
+        lambda i: str(i) if i % 3 == 0 else f"{i}k",
+        lambda i: str(i) if i % 3 == 0 else f"{i}%",
+        lambda i: "never" if i % 3 == 0 else f"{1900 + i}-01-31",
+    ],
+)
+def test_amounts_among_other_text_are_refused_with_a_way_out(load_column, spell):
+    cells = [spell(i) for i in range(2, 200)]
+    with pytest.raises(InputError, match=r"but also .* in row \d+\. Add --numerical x"):
+        load_column(cells)
+    assert load_column(cells, numerical=("x",)).numerical_names[0] == "x"
+
+
+def test_the_flag_names_a_text_that_is_missing(load_column):
+    table = load_column(["1.5", "unknown", "-999", "-999.0"], missing=("unknown", "-999"))
+    np.testing.assert_array_equal(first_values(table, 4), [1.5, NAN, NAN, NAN])
 
 
 def test_a_typo_among_numbers_is_missing_and_named(load, frame):

@@ -1,5 +1,8 @@
 import numpy as np
 import pandas as pd
+import pytest
+
+from rtc_bench.errors import InputError
 
 
 def labelled(labels):
@@ -17,7 +20,41 @@ def test_numeric_labels_sort_as_numbers_and_one_is_one_however_written(load):
 def test_a_label_that_is_a_word_is_a_class(load):
     table = load(labelled(["EU", "NA", "None", "?", ""] * 10))
     assert (table.class_names, len(table.labels)) == (("EU", "NA", "None"), 30)
-    assert "Took 'NA' as a class" in table.notes[1]
+
+
+@pytest.mark.parametrize("gap", ["NA", "-", "N/A", "null", "None", "#N/A"])
+@pytest.mark.parametrize("pair", [("0", "1"), ("No", "Yes"), ("ja", "nein"), ("false", "true")])
+def test_beside_numbers_or_answers_a_marker_is_no_label(load, pair, gap):
+    table = load(labelled([*pair, gap] * 10))
+    assert (table.class_names, table.left_out) == (pair, ("10 rows without a label",))
+
+
+@pytest.mark.parametrize("gap", ["NA", "-", "null"])
+def test_beside_other_words_a_flag_says_what_a_marker_is(load, gap):
+    frame = labelled(["cat", "dog", gap] * 10)
+    with pytest.raises(InputError, match=f"'{gap}' in row 4 may be a class.*--missing={gap},"):
+        load(frame)
+    assert load(frame, missing=(gap,)).class_names == ("cat", "dog")
+    assert load(frame, categorical=("churn",)).shape.n_classes == 3
+
+
+@pytest.mark.parametrize("labels", [("+", "-", "0"), ("-", "x"), ("Mild", "None", "Severe")])
+def test_markers_that_the_others_show_to_be_classes(load, labels):
+    assert load(labelled(labels * 10)).class_names == labels
+
+
+def test_letter_case_makes_no_class_and_no_category(load):
+    clean = pd.DataFrame({"x": ["New York", "Rome", "Rome"] * 10, "churn": ["yes", "no"] * 15})
+    typed = clean.copy()
+    typed.loc[0], typed.loc[1] = ["NEW  YORK", "YES"], ["rome", "No"]
+    assert load(typed).fingerprint() == load(clean).fingerprint()
+    assert load(typed, categorical=("churn",)).shape.n_classes == 4
+
+
+@pytest.mark.parametrize("labels", [("a", "A", "b"), ("yes", "Y", "no"), ("1", "yes", "0")])
+def test_labels_that_may_be_one_class_are_refused(load, labels):
+    with pytest.raises(InputError, match=r"one class or two.*--categorical churn"):
+        load(labelled(labels * 10))
 
 
 def test_many_numbered_classes_are_no_regression(load):

@@ -1,0 +1,120 @@
+"""Rows below the header that are no data: empty ones, repeated headers, units, totals, remarks.
+
+A row with a label that other rows share is data, whatever else it holds.
+"""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from rtc_bench.data.reading.grid import Grid
+from rtc_bench.data.reading.numbers import NumberReader
+from rtc_bench.data.reading.text import (
+    MISSING_NUMBER,
+    TEXT,
+    filled,
+    looks_like_number,
+    matches,
+    name_key,
+    quoted,
+)
+from rtc_bench.errors import InputError
+from rtc_bench.wording import counted
+
+_SUBTOTAL = r"(?i:sub[- ]?totale?|sous-total|zwischensumme)"
+_SUM = r"totaa?l[est]?|sum(me|a)?|somm?[ae]|gesamt\w*|итого|всего|合計|合计|总计"
+_MEAN = "average|mean|moyenne|mittelwert"
+_TOTAL = re.compile(rf"(?i)(\S+ )?({_SUBTOTAL}|{_SUM}|{_MEAN})( \S+)?\s*:?")
+_N_TOP, _N_BOTTOM, _MAX_SUSPECTS = 2, 20, 100
+
+
+def drop_stray_rows(grid: Grid) -> None:
+    key = name_key(grid.choices.target or "")
+    target = next((name for name in grid.columns if name_key(name) == key), None)
+    named = [name for name in grid.columns if name not in grid.unnamed]
+    empty = repeats = grid.rows
+    for name in [target, *named] if target else named:
+        if len(empty):
+            cells = grid.cells(name).loc[empty]
+            full = filled(cells) if cells.dtype == TEXT else cells.dropna()
+            empty = empty.difference(full.index)
+    for name in [target, *named[-3:]] if target else named[-3:]:
+        if len(repeats):
+            text = filled(grid.cells(name).loc[repeats])
+            repeats = text.index[text.str.lower() == name.lower()]
+    for rows, kind in ((empty, "empty row"), (repeats, "repeated header")):
+        if len(rows):
+            grid.notes.append(f"Skipped {counted(len(rows), kind)}, the first in row {rows[0]}.")
+            grid.drop_rows(rows)
+    grid.remove([name for name in grid.unnamed if not len(filled(grid.cells(name)))])
+    if len(grid.rows) <= 2:
+        return
+    strays = {row: kind for row in _suspects(grid, target) if (kind := _kind(grid, row, target))}
+    for row, kind in strays.items():
+        start = next(iter(_cells_of(grid, row).values()))
+        grid.notes.append(f"Skipped row {row}, {kind}: {quoted(start)}.")
+        grid.left_out.append(f"row {row} as {kind}")
+    if strays:
+        grid.drop_rows(list(strays))
+
+
+def _suspects(grid: Grid, target: str | None) -> pd.Index:
+    """Subtotals, rows with a label of their own, and rows at either end that have none."""
+    ends = grid.rows[:_N_TOP].union(grid.rows[-_N_BOTTOM:])
+    if target is None:
+        return ends
+    labels, first = filled(grid.cells(target), ["-"]), grid.cells(next(iter(grid.columns)))
+    counts = labels.value_counts()
+    alone = labels.index[labels.isin(counts.index[counts == 1])]
+    if len(alone) > len(labels) / 2:
+        alone = alone[:0]
+    elif len(alone) > _MAX_SUSPECTS:
+        alone = alone.intersection(ends)
+    for text in (labels, first) if first.dtype == TEXT else (labels,):
+        alone = alone.union(text.index[matches(text, _SUBTOTAL)])
+    return alone.union(ends.difference(labels.index))
+
+
+def _kind(grid: Grid, row: int, target: str | None) -> str | None:
+    """What the row is, or None if it may be data."""
+    cells, index = _cells_of(grid, row), grid.rows.get_loc(row)
+    numbers = [name for name, text in cells.items() if looks_like_number(text)]
+    words = [name for name in cells if name not in numbers and cells[name] not in MISSING_NUMBER]
+    if words and _TOTAL.fullmatch(word := cells[words[0]]):
+        is_alone = (filled(grid.cells(words[0])) == word).sum() == 1
+        if re.match(_SUBTOTAL, word) or (is_alone and (len(words) == 1 or " " not in word)):
+            return "a row of totals"
+    is_low = index >= max(len(grid.rows) - _N_BOTTOM, _N_TOP)
+    if is_low and target in cells and any(_adds_up(grid, name, index) for name in numbers[:5]):
+        return "a row of totals"
+    if index < _N_TOP and not numbers:
+        below = _cells_of(grid, grid.rows[_N_TOP])
+        heads = [name for name in cells if name in words or cells[name] == "-"]
+        if any(looks_like_number(below.get(name, "")) for name in heads):
+            return "a row of units or descriptions"
+    if is_low and words and len(cells) < len(grid.columns):
+        is_apart = grid.rows[index - 1] < row - 1 or re.match(r"[#*]|.*:( |$)", cells[words[0]])
+        if len(cells) == 1 and (is_apart or target in cells):
+            return "a remark below the table"
+    return None
+
+
+def _cells_of(grid: Grid, row: int) -> dict[str, str]:
+    """The filled cells of a row."""
+    position = grid.positions[grid.rows.get_loc(row)]
+    cells = {name: column[position] for name, column in grid.columns.items()}
+    return {
+        name: text for name, cell in cells.items() if cell.is_valid and (text := str(cell).strip())
+    }
+
+
+def _adds_up(grid: Grid, name: str, index: int) -> bool:
+    """Whether a cell is the sum of those above it, which marks totals in any language."""
+    with suppress(InputError):
+        values = NumberReader(grid).read(grid.cells(name)).values
+        total, above = values[index], np.nan_to_num(values[:index])
+        is_largest = np.count_nonzero(above) >= 5 and abs(total) > np.abs(above).max()
+        return bool(is_largest and np.isclose(total, above.sum(), rtol=1e-4))
+    return False

@@ -1,0 +1,117 @@
+"""Excel's and LibreOffice's workbooks."""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing, suppress
+from datetime import timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from python_calamine import CalamineWorkbook
+
+from rtc_bench.data.reading.grid import Grid, check_size
+from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, rows_naming
+from rtc_bench.data.reading.text import listed, quoted
+from rtc_bench.errors import InputError
+
+
+class Sheet(NamedTuple):
+    """Rows of equal length, with "" in an empty cell, and the numbers that the sheet gives them."""
+
+    name: str
+    numbers: Sequence[int]
+    rows: Callable[[], Iterable[Sequence[Any]]]
+
+    def head(self) -> Rows:
+        return [list(map(_as_text, row)) for row in islice(self.rows(), HEAD_ROWS)]
+
+
+def read_workbook(grid: Grid, path: Path) -> None:
+    """Read the longest sheet that has the target; a sheet of notes may mention it too."""
+    sheets = _sparse_sheets(path) if _has_a_far_cell(path) else _dense_sheets(path)
+    if not sheets:
+        raise InputError("it is empty.")
+    named = [sheet for sheet in sheets if rows_naming(sheet.head(), grid.choices.target)]
+    sheet = max(named or sheets, key=lambda one: len(one.numbers))
+    if others := [other.name for other in sheets if other is not sheet]:
+        grid.notes.append(f"Read the sheet {quoted(sheet.name)}, and not {listed(others)}.")
+    header = find_header(grid, head := sheet.head())
+    check_size(len(sheet.numbers) - 1, len(head[header]))
+    for other in named:
+        if other is not sheet and head[header] in other.head():
+            grid.left_out.append(f"the sheet {quoted(other.name)}, which has the same columns")
+    columns = zip(*islice(sheet.rows(), header, None), strict=True)
+    grid.fill(head[header], (_column(one[1:]) for one in columns), sheet.numbers[header + 1 :])
+
+
+def _has_a_far_cell(path: Path) -> bool:
+    """Whether a sheet of an .xlsx file spans far more cells than its size could hold."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            with archive.open(member) as file:
+                corner = re.search(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', file.read(4096))
+            if corner:
+                width = sum(26**i * (letter - 64) for i, letter in enumerate(corner[1][::-1]))
+                if width * int(corner[2]) > max(member.file_size, 10**5):
+                    return True
+    return False
+
+
+def _dense_sheets(path: Path) -> list[Sheet]:
+    """calamine is quick, but takes memory for every cell up to the farthest one."""
+    with path.open("rb") as file:
+        book = CalamineWorkbook.from_filelike(file)
+    sheets = map(book.get_sheet_by_name, book.sheet_names)
+    return [Sheet(one.name, range(1, one.end[0] + 2), one.iter_rows) for one in sheets if one.end]
+
+
+def _sparse_sheets(path: Path) -> list[Sheet]:
+    """Only the rows and columns that hold something."""
+    from openpyxl import load_workbook
+
+    def compact(sheet: Any) -> Sheet:
+        sheet.reset_dimensions()  # Otherwise every row is padded up to the farthest cell.
+        rows = {
+            number: cells
+            for number, row in enumerate(sheet.values, start=1)
+            if row and (cells := {i: cell for i, cell in enumerate(row) if cell is not None})
+        }
+        used = sorted(set().union(*rows.values()))
+        return Sheet(
+            sheet.title,
+            list(rows),
+            lambda: ([row.get(i, "") for i in used] for row in rows.values()),
+        )
+
+    with (
+        path.open("rb") as file,
+        warnings.catch_warnings(action="ignore"),  # They are about styles and extensions.
+        closing(load_workbook(file, read_only=True, data_only=True)) as book,
+    ):
+        return [sheet for sheet in map(compact, book.worksheets) if sheet.numbers]
+
+
+def _column(cells: Sequence[Any]) -> pa.ChunkedArray:
+    """The cells in their own type if they share one, and otherwise as text."""
+    values = [None if cell == "" else cell for cell in cells]
+    kinds = set(map(type, values)) - {type(None)}
+    if len(kinds) != 1 and kinds != {int, float}:
+        return pa.chunked_array([list(map(_as_text, cells))], pa.string())
+    column = pa.chunked_array([values])
+    with suppress(pa.ArrowInvalid):  # Excel stores whole numbers as floats too.
+        return column.cast(pa.int64()) if float in kinds else column
+    return column
+
+
+def _as_text(cell: Any) -> str:
+    if isinstance(cell, timedelta):
+        cell = cell / timedelta(days=1)
+    if not isinstance(cell, float):
+        return str(cell)
+    text = repr(cell).removesuffix(".0")
+    # A fourth decimal keeps a stored 1.234 from being taken for 1234 among cells typed as text.
+    return text + "0" if text[-4:-3] == "." and "e" not in text else text

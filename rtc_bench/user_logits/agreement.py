@@ -1,0 +1,87 @@
+"""Whether the scores bear out the classes that their columns were tied to."""
+
+import shlex
+
+import numpy as np
+import pandas as pd
+
+from rtc_bench.data.reading.text import listed, quoted
+from rtc_bench.errors import InputError
+from rtc_bench.user_logits.classes import REMEDY, Classes, are_alike
+
+# In standard errors: evidence that chance would hardly give, and some evidence.
+_CLEAR, _SOME = 3, 2
+_MIN_ROWS = 20
+
+
+def check_agreement(classes: Classes, logits: np.ndarray, labels: np.ndarray) -> None:
+    """Refuse a pairing that these labelled rows speak against."""
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    ranks = _standard_ranks(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
+    if len(classes.columns) > 1:
+        _refuse_better_pairing(classes, ranks, labels)
+    elif _lead(_standard_ranks(logits)[:, 1], labels == 1) < 0:
+        other, high = classes.names
+        raise InputError(
+            f"{quoted(classes.columns[0])} was taken for a score of {quoted(high)}, but is higher "
+            f"in the rows of {quoted(other)}. If it is a score of that class, add "
+            f"--positive={shlex.quote(other)}. Otherwise it does worse than chance."
+        )
+
+
+def check_all_are_scores(classes: Classes, logits: np.ndarray, labels: np.ndarray) -> None:
+    """Taken for a class, a column of amounts, epochs or predictions would change every result."""
+    columns, is_series = classes.columns, are_alike(classes.columns)
+    absent = [name for index, name in enumerate(columns) if index not in classes.indices]
+    if absent and len(columns) > 1 and not is_series:
+        raise InputError(
+            f"no row has the class of {listed(absent)}, and {listed(columns)} are not named alike. "
+            f"{REMEDY} One that numbers checkpoints goes to --step."
+        )
+    if not classes.by_position or len(columns) != 2:
+        return
+    # A reference class has the logit 0 throughout.
+    sizes = [size for size in np.median(np.abs(logits), axis=0) if size] or [1]
+    ranks = _standard_ranks(logits)
+    leads = [_lead(ranks[:, k], labels == k) for k in (0, 1) if ranks[:, k].any()]
+    needed = -_CLEAR if is_series or len(labels) < _MIN_ROWS else _SOME
+    if max(sizes) > 5 * min(sizes) or min(leads, default=needed) < needed:
+        raise InputError(
+            f"{listed(columns)} do not look like the scores of {listed(classes.names)}, in that "
+            f"order. {REMEDY}"
+        )
+
+
+def _refuse_better_pairing(classes: Classes, ranks: np.ndarray, labels: np.ndarray) -> None:
+    """The best pairing on half of the rows must not clearly beat the given one on the others."""
+    given = np.arange(ranks.shape[1])
+    totals = np.zeros((len(given), len(given)))
+    np.add.at(totals, labels[::2], ranks[::2])
+    if (totals.diagonal() >= totals.max(axis=1)).all():
+        return
+    from scipy.optimize import linear_sum_assignment
+
+    best = linear_sum_assignment(totals, maximize=True)[1]
+    rows = np.arange(1, len(labels), 2)
+    gains = ranks[rows, best[labels[rows]]] - ranks[rows, labels[rows]]
+    if gains.sum() > _CLEAR * np.sqrt(np.square(gains).sum()):
+        worst = np.bincount(labels[rows], gains).argmax()
+        raise InputError(
+            f"{quoted(classes.columns[worst])} was taken for the class "
+            f"{quoted(classes.names[worst])}, but {quoted(classes.columns[best[worst]])} predicts "
+            f"that class far better. Check that high values mean a likely class. {REMEDY}"
+        )
+
+
+def _standard_ranks(scores: np.ndarray) -> np.ndarray:
+    """Each column's ranks, with a mean of 0 and a variance of about 1."""
+    ranks = pd.DataFrame(scores).rank().to_numpy()
+    return (ranks - (len(ranks) + 1) / 2) * np.sqrt(12) / len(ranks)
+
+
+def _lead(ranks: np.ndarray, is_member: np.ndarray) -> float:
+    """By how many standard errors a class's rows rank above the others."""
+    share = is_member.mean()
+    if share in (0, 1):
+        return np.inf
+    return round(ranks[is_member].sum() / np.sqrt(len(ranks) * share * (1 - share)), 9)

@@ -1,0 +1,127 @@
+"""Whether scores are logits, probabilities or percentages, and their conversion to logits."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from rtc_bench.calibration.probabilities import to_logits
+from rtc_bench.data.reading.text import listed, quoted
+from rtc_bench.errors import InputError
+from rtc_bench.user_logits.classes import words_of
+
+Scale = Literal["logits", "probabilities", "percentages"]
+
+_TOTALS: dict[Scale, int] = {"probabilities": 1, "percentages": 100}
+_LOGIT_NAME = re.compile(r"\b(logits?|margin|odds|decision)\b|^[zm]\b")
+_PROBABILITY_NAME = re.compile(r"\b(p|prob[as]?|probabilit\w+|pct|percent\w*)\b")
+_LOG_NAME = re.compile(r"\b(log|ln) ?(p|prob\w*)\b")
+# In fewer rows, logits may well lie between 0 and 1.
+_MIN_ROWS = 20
+_LOG_OF_ZERO = np.log(1e-30)
+_BLOCK_CELLS = 2**19
+
+
+def find_scale(
+    values: np.ndarray, columns: Sequence[str], given: Scale | None, saved: Scale | None
+) -> Scale:
+    """From a sample of the rows, what a flag says, and what a saved calibrator was fitted to."""
+    evident, is_single = _evident_scale(values, columns), len(columns) == 1
+    if is_single and len(values) < _MIN_ROWS and saved and given != "logits":
+        return saved
+    if given == "probabilities" or (not given and saved in _TOTALS):
+        are_large = is_single and np.mean(values > 1) > 0.1 and values.min() >= 0
+        return "percentages" if evident == "percentages" or are_large else "probabilities"
+    if not given and saved and evident in _TOTALS:
+        raise InputError(
+            f"it holds {evident}, but the calibrator was fitted to logits. Give it logits, or if "
+            "these values are what it was fitted to, add --logits."
+        )
+    if scale := given or evident or saved:
+        return scale
+    sums = "" if is_single else ", but their rows do not sum to 1 or 100"
+    raise InputError(
+        f"the values of {listed(columns)} run from {values.min():.4g} to {values.max():.4g}, "
+        f"unlike logits{sums}. Check that each class has a column, and add --probabilities or "
+        "--logits to say which they are."
+    )
+
+
+def _evident_scale(values: np.ndarray, columns: Sequence[str]) -> Scale | None:
+    """None if the values could be of either kind. A few odd rows do not hide what the rest are."""
+    name, is_long = words_of(columns[0]), len(values) >= _MIN_ROWS
+    says_probability = _PROBABILITY_NAME.search(name) or "%" in columns[0]
+    if np.mean((values >= 0).all(axis=1)) < 0.95:
+        return "logits"
+    says_logit = _LOGIT_NAME.search(name)
+    are_small = np.mean((values <= 1).all(axis=1)) >= 0.9 and (is_long or not says_logit)
+    if len(columns) > 1:
+        for scale, total in _TOTALS.items():
+            if _sum_to(values, total).mean() >= 0.8:
+                return scale
+        are_counts = is_long and np.ptp(values.sum(axis=1)) < 1e-3
+        return None if says_probability or are_counts or are_small else "logits"
+    if says_logit:
+        return None if are_small else "logits"
+    if are_small:
+        return None if np.isin(values, (0, 1)).all() else "probabilities"
+    if values.max() <= 100 and (says_probability or values.max() > 50):
+        return "percentages"
+    return None if is_long or values.max() > 50 else "logits"
+
+
+def _sum_to(values: np.ndarray, total: int) -> np.ndarray:
+    """Allowing for probabilities that were rounded to two decimals."""
+    tolerance = min(0.015 + 0.005 * values.shape[1], 0.2)
+    return np.abs(values.sum(axis=1) / total - 1) <= tolerance
+
+
+def as_logits(
+    values: np.ndarray, scale: Scale, columns: Sequence[str], rows: pd.Index
+) -> np.ndarray:
+    """Logits with a column for each class, made in place."""
+
+    def require(valid: np.ndarray, complaint: str) -> None:
+        if not valid.all():
+            row, column = np.argwhere(~valid)[0]
+            cell = f"{values[row, column]:.6g} in row {rows[row]}"
+            raise InputError(f"column {quoted(columns[column])}: {cell} {complaint}")
+
+    values = values.astype(np.result_type(values, np.float32), copy=False)
+    is_single = len(columns) == 1
+    if is_single and _LOG_NAME.search(words_of(columns[0])) and values.max() <= 0:
+        values, scale = np.exp(values.astype(float)), "probabilities"
+    if scale == "logits":
+        if is_single:
+            margins = np.nan_to_num(values, posinf=-_LOG_OF_ZERO, neginf=_LOG_OF_ZERO)
+            return np.column_stack([np.zeros(len(values)), margins])
+        require(values < np.inf, "is no logit. Correct it.")
+        require(values.max(axis=1, keepdims=True) > -np.inf, "leaves no class. Correct the row.")
+        for block in (values[one] for one in blocks(values) if values[one].min() == -np.inf):
+            # −inf is the log of a probability of 0, and gets the floor that such a one gets.
+            is_zero, top = np.isinf(block), np.logaddexp.reduce(block, axis=1, keepdims=True)
+            lowest = block.min(axis=1, keepdims=True, where=~is_zero, initial=np.inf)
+            np.copyto(block, np.minimum(lowest, top + _LOG_OF_ZERO), where=is_zero)
+        return values
+    total = _TOTALS[scale]
+    outside = f"is outside [0, {total}]. Correct it, or if the values are logits, use --logits."
+    require(values >= 0, outside)
+    require(values <= total * (1 + 1e-6), outside)
+    if is_single:
+        values = np.column_stack([np.maximum(total - values.astype(float), 0), values])
+    if len(off := np.flatnonzero(~_sum_to(values, total))):
+        raise InputError(
+            f"the {scale} in row {rows[off[0]]} sum to {values[off[0]].sum():.4g}, not {total}. "
+            "Give each class one column. If each was scored alone, divide by the rows' sums."
+        )
+    for block in blocks(values):
+        values[block] = to_logits(values[block].astype(float) / total)
+    return values
+
+
+def blocks(matrix: np.ndarray) -> list[slice]:
+    """Runs of rows that are short enough for their float64 copies not to count."""
+    length = _BLOCK_CELLS // matrix.shape[1] + 1
+    return [slice(start, start + length) for start in range(0, len(matrix), length)]

@@ -1,0 +1,33 @@
+import pandas as pd
+import pytest
+
+from rtc_bench.data.table import code_table
+
+
+@pytest.mark.parametrize("word", ["Total général", "Grand Total", "Gesamtergebnis", "Yhteensä", ""])
+@pytest.mark.parametrize("label_is_word", [True, False])
+def test_totals_in_any_language(load, frame, word, label_is_word):
+    frame = frame.assign(churn=frame["churn"] if label_is_word else frame["member"].astype(int))
+    totals = frame[["age", "income", "visits"]].sum().to_dict()
+    totals |= {"churn": word} if label_is_word else {"city": word, "churn": frame["churn"].sum()}
+    table = load(pd.concat([frame, pd.DataFrame([totals])]))
+    assert table.fingerprint() == code_table("t", frame, "churn").fingerprint()
+    assert len(table.left_out) == 1
+
+
+def test_subtotals(load, frame):
+    rows = [pd.DataFrame([{"age": 999, "churn": word}]) for word in ("Subtotal", "North total")]
+    table = load(pd.concat([frame[:20], rows[0], frame[20:40], rows[1], frame[40:], rows[0]]))
+    assert table.fingerprint() == load(frame).fingerprint()
+
+
+def test_a_class_may_be_called_total_and_may_have_one_row(load, frame):
+    frame["churn"] = [*["Partial", "Total"] * 29, "Total", "Rare"]
+    table = load(frame)
+    assert (table.class_names, table.left_out) == (("Partial", "Rare", "Total"), ())
+
+
+def test_last_rows_that_are_mostly_empty_are_no_remarks(load, frame):
+    last = pd.DataFrame([{"churn": "no"}, {"city": "This row has blanks"}, {"city": "Σ"}])
+    table = load(pd.concat([frame, last]))
+    assert (table.shape.n_rows, table.left_out) == (61, ("2 rows without a label",))

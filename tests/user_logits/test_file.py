@@ -1,0 +1,197 @@
+"""However predictions are written, they give the same loss or a refusal that names the cause."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, log_softmax, softmax
+from sklearn.metrics import log_loss
+
+RNG = np.random.default_rng(0)
+Z = 2 * RNG.normal(size=(600, 12))
+Y = (Z + RNG.gumbel(size=Z.shape)).argmax(axis=1)
+P = softmax(Z, axis=1)
+MARGIN = 2 * RNG.normal(size=600)
+BINARY = (RNG.random(600) < expit(MARGIN)).astype(int)
+CHURN = np.array(["stayed", "churned"])[BINARY]
+ANSWERS = np.array(["No", "Yes"])[BINARY]
+WORDS = np.array([f"{letter}fish" for letter in "abcdefghijkl"])
+AMOUNT = RNG.normal(size=600)
+SST2 = Path(__file__).parents[3] / "shared/data/logits/sst2_gpt2_4shot.parquet"
+
+
+def many(values=Z, labels=Y, name="z{}", start=0):
+    names = [name.format(start + k) for k in range(values.shape[1])]
+    return pd.DataFrame(values, columns=names).assign(y=labels)
+
+
+def one(labels=BINARY, **columns):
+    return pd.DataFrame(columns).assign(y=labels)
+
+
+@pytest.fixture
+def calibrate(cli):
+    def run(frame, *flags):
+        frame.to_csv("t.csv", index=False)
+        return cli("calibrate", "t.csv", "--target", "y", "--json", "--calibrator", "ts", *flags)
+
+    return run
+
+
+def loss_of(result):
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)["logloss"]
+
+
+MANY = {
+    "probabilities": many(P),
+    "percentages": many(100 * P),
+    "percent signs": many(pd.DataFrame(P).map("{:.8%}".format).to_numpy()),
+    "labels with numbers": many(labels=[f"class{k}" for k in Y]),
+    "columns sorted as text": many(labels=WORDS[Y]).sort_index(axis=1),
+    "columns from 1, sorted as text": many(start=1).sort_index(axis=1),
+    "ignored rows": pd.concat([many(), many(labels=-100)]),
+    "one-hot": pd.get_dummies(many(), columns=["y"]),
+    "one-hot lists": many(labels=list(map(str, np.eye(12)[Y]))),
+    "lists": one(Y, logits=list(map(str, Z.tolist()))),
+    "arrays as NumPy prints them": one(Y, logits=list(map(str, Z))),
+    "lists of NumPy's floats": one(Y, logits=[str(list(row)) for row in Z]),
+    "a last row of text": pd.concat([many().assign(file="a"), pd.DataFrame({"file": ["end"]})]),
+}
+BINARY_FILES = {
+    "probability": (one(score=expit(MARGIN)), []),
+    "percentage": (one(score=100 * expit(MARGIN)), []),
+    "log-probability": (one(log_prob=np.log(expit(MARGIN))), []),
+    "of class 0": (one(prob_0=expit(-MARGIN)), []),
+    "of no": (one(ANSWERS, probNo=expit(-MARGIN)), []),
+    "of 0, which is no": (one(ANSWERS, p0=expit(-MARGIN)), []),
+    "by name": (one(CHURN, p_churned=expit(MARGIN)), []),
+    "by flag": (one(CHURN, score=MARGIN), ["--positive", "Churned"]),
+    "flag over name": (one(output_0=MARGIN), ["--positive", "1"]),
+    "yes before no": (one(pos=MARGIN, neg=0), []),
+    "names of other words": (one(stay=AMOUNT - MARGIN / 2, leave=AMOUNT + MARGIN / 2), []),
+    "a marker among the labels": (pd.concat([one(ANSWERS, m=MARGIN), one("-", m=[3])]), []),
+}
+REFUSED = {
+    "an unnamed score": (one(CHURN, score=MARGIN), "'churned' or 'stayed'. Add --positive"),
+    "the wrong way": (one(score=-MARGIN), "--positive=0"),
+    "the wrong way for its name": (one(CHURN, p_stayed=expit(MARGIN)), "--positive=churned"),
+    "swapped columns": (one(z0=MARGIN, z1=-MARGIN), "predicts that class far better"),
+    "losses": (many(-log_softmax(Z, axis=1)), "predicts that class far better"),
+    "words not in sorted order": (many(labels=np.roll(WORDS, 1)[Y]), "far better"),
+    "two sorted orders": (many(labels=[f"class{k + 1}" for k in Y]), "sorted in two ways"),
+    "an amount": (one(amount=AMOUNT, output=MARGIN), "--drop"),
+    "a large amount": (one(a=100 * AMOUNT, b=MARGIN), "--drop"),
+    "an amount after the classes": (one(a=-MARGIN, b=MARGIN, amount=AMOUNT), "--drop"),
+    "two models": (one(model1=MARGIN + AMOUNT, model2=MARGIN), "--drop"),
+    "a class without a column": (many(P[:, :5], Y % 5), "do not sum to 1"),
+    "votes": (many(500 * P), "--probabilities or --logits"),
+    "a logit named so that is none": (one(logit=expit(MARGIN)), "--probabilities or --logits"),
+    "points": (one(score=1000 * expit(MARGIN)), "--probabilities or --logits"),
+    "predicted labels": (one(pred=(MARGIN > 0) * 1), "--probabilities or --logits"),
+    "a marker among probabilities": (one(score=[-1, *expit(MARGIN[1:])]), "-1 in row 2 is outside"),
+    "a short list": (one(Y, z=["[1, 2]", *map(str, Z[1:].tolist())]), "row 2 is no list of 12"),
+}
+
+
+@pytest.mark.parametrize("case", MANY)
+def test_many_classes(calibrate, case):
+    assert loss_of(calibrate(MANY[case])) == pytest.approx(log_loss(Y, P), abs=1e-6)
+
+
+@pytest.mark.parametrize("case", BINARY_FILES)
+def test_two_classes(calibrate, case):
+    frame, flags = BINARY_FILES[case]
+    assert loss_of(calibrate(frame, *flags)) == pytest.approx(log_loss(BINARY, expit(MARGIN)))
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_refusals_write_nothing(calibrate, case):
+    frame, cause = REFUSED[case]
+    result = calibrate(frame, "--output", "p.csv")
+    assert (result.exit_code, Path("p.csv").exists()) == (2, False)
+    assert cause in result.stderr
+
+
+def test_minus_infinity_is_a_probability_of_zero(calibrate):
+    masked = np.where(Z < -2, -np.inf, Z)
+    expected = loss_of(calibrate(many(softmax(masked, axis=1))))
+    assert loss_of(calibrate(many(log_softmax(masked, axis=1)))) == pytest.approx(expected)
+
+
+def test_arrays_of_one_column_and_one_hot_arrays(cli):
+    np.savez("a.npz", logits=MARGIN[:, None], y=BINARY[:, None])
+    np.savez("b.npz", logits=Z, y=np.eye(12)[Y])
+    losses = [
+        loss_of(cli("calibrate", name, "--target=y", "--json")) for name in ("a.npz", "b.npz")
+    ]
+    assert losses == pytest.approx([log_loss(BINARY, expit(MARGIN)), log_loss(Y, P)])
+
+
+@pytest.mark.parametrize("text", ["score\n0.5\n80\n", "score\r\n0,5\r\n80\r\n", '"score"\n.5\n80'])
+def test_a_file_of_one_column_is_read_as_the_calibrator_was_fitted(cli, calibrate, text):
+    calibrate(one(CHURN, score=100 * expit(MARGIN)), "--positive=churned", "--save=c.json")
+    Path("new.csv").write_bytes(text.encode())
+    result = cli("calibrate", "new.csv", "--load=c.json", "--output=p.csv")
+    assert result.exit_code == 0, result.stderr
+    np.testing.assert_allclose(pd.read_csv("p.csv")["p_churned"], [0.005, 0.8], atol=0.03)
+
+
+# What cb3b39e saved, a new row, and the probabilities that it gave that row.
+RELEASED = {
+    "three classes": (
+        {
+            "format": "rtc-bench calibrator",
+            "version": 1,
+            "method": "ts",
+            "n_classes": 3,
+            "n_fitted": 50,
+            "beta": 1.4651947793021394,
+            "smoothing": True,
+            "classes": ["0", "1", "2"],
+            "columns": ["z_0", "z_1", "z_2"],
+            "other_columns": ["y"],
+            "probabilities": False,
+        },
+        {"z": [[1.0, -2.0, 0.5]]},
+        [0.663199, 0.014634, 0.322167],
+    ),
+    "array of one column": (
+        {
+            "format": "rtc-bench calibrator",
+            "version": 1,
+            "method": "ts",
+            "n_classes": 2,
+            "n_fitted": 50,
+            "beta": 0.6262632598912214,
+            "smoothing": True,
+            "classes": ["0", "1"],
+            "columns": ["z_0"],
+            "other_columns": ["y"],
+            "probabilities": False,
+        },
+        {"z": [[0.5]]},
+        [0.423873, 0.576127],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", RELEASED)
+def test_calibrators_that_the_release_saved(cli, case):
+    saved, arrays, expected = RELEASED[case]
+    Path("c.json").write_text(json.dumps(saved))
+    np.savez("t.npz", **arrays)
+    result = cli("calibrate", "t.npz", "--load=c.json", "--output=p.csv")
+    assert result.exit_code == 0, result.stderr
+    np.testing.assert_allclose(pd.read_csv("p.csv").iloc[0], expected, atol=1e-6)
+
+
+@pytest.mark.skipif(not SST2.exists(), reason="the real logits are not part of the project")
+def test_a_hundred_rows_of_a_language_model_with_an_offset(cli):
+    rows = pd.read_parquet(SST2).sample(frac=1, random_state=0)
+    rows.assign(label=rows["label"].where(np.arange(len(rows)) < 100)).to_parquet("t.parquet")
+    assert cli("calibrate", "t.parquet", "--target=label", "--output=p.csv").exit_code == 0
+    held_out = log_loss(rows["label"][100:], pd.read_csv("p.csv")["p_1"][100:])
+    assert held_out == pytest.approx(0.29, abs=0.02)
