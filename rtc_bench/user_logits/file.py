@@ -83,7 +83,9 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
         pa.default_memory_pool().release_unused()
 
         some = _sample(values, np.arange(len(values)))
-        scale = find_scale(values[some], classes.columns, options.scale, saved and saved.scale)
+        scale = find_scale(
+            values[some], classes.columns, options.scale, saved.scale if saved else None
+        )
         if scale != "logits" and not options.scale:
             grid.notes.append(f"Read the values as {scale}.")
         logits = as_logits(values, scale, classes.columns, grid.rows)

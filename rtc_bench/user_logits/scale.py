@@ -116,8 +116,8 @@ def as_logits(
             f"the {scale} in row {rows[off[0]]} sum to {values[off[0]].sum():.4g}, not {total}. "
             "Give each class one column. If each was scored alone, divide by the rows' sums."
         )
-    for block in blocks(values):
-        values[block] = to_logits(values[block].astype(float) / total)
+    for part in blocks(values):
+        values[part] = to_logits(values[part].astype(float) / total)
     return values
 
 

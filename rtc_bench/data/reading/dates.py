@@ -101,7 +101,7 @@ def _order(text: pd.Series, readings: dict[str, np.ndarray], given: str, only_or
     """Which field comes first. --date-format says so even for columns that it does not fit."""
     if first := re.match(r"(?=.*%d)(?=.*%m)[^%]*%([dmy])", given):
         return {"d": _DAY_FIRST, "m": _MONTH_FIRST, "y": _YEAR_FIRST}[first[1]]
-    has_dots = matches(sample(text), r"\D*\d+\..*|\d{4}\D.*").all()
+    has_dots = bool(matches(sample(text), r"\D*\d+\..*|\d{4}\D.*").all())
     if _YEAR_FIRST in fitting(readings) and _may_start_with_year(readings, has_dots):
         raise ambiguity(
             text,

@@ -51,13 +51,12 @@ def drop_stray_rows(grid: Grid) -> None:
     grid.remove([name for name in grid.unnamed if not len(filled(grid.cells(name)))])
     if len(grid.rows) <= 2:
         return
-    strays = {row: kind for row in _suspects(grid, target) if (kind := _kind(grid, row, target))}
-    for row, kind in strays.items():
+    kinds = {row: _kind(grid, row, target) for row in _suspects(grid, target)}
+    for row in (strays := [row for row in kinds if kinds[row]]):
         start = next(iter(_cells_of(grid, row).values()))
-        grid.notes.append(f"Skipped row {row}, {kind}: {quoted(start)}.")
-        grid.left_out.append(f"row {row} as {kind}")
-    if strays:
-        grid.drop_rows(list(strays))
+        grid.notes.append(f"Skipped row {row}, {kinds[row]}: {quoted(start)}.")
+        grid.left_out.append(f"row {row} as {kinds[row]}")
+    grid.drop_rows(strays)
 
 
 def _suspects(grid: Grid, target: str | None) -> pd.Index:

@@ -75,4 +75,4 @@ def _fits(text: pd.Series, pattern: str) -> bool:
 
 def _sort_keys(text: pd.Series, pattern: str) -> np.ndarray:
     fields = text.str.extract(f"^(?:{pattern})$").astype("float64[pyarrow]")
-    return sum(_FIELDS[name] * one.to_numpy(float, na_value=np.nan) for name, one in fields.items())
+    return fields.to_numpy(float, na_value=np.nan) @ [_FIELDS[name] for name in fields]

@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from random import Random
 
 import pandas as pd
-import pytest
 from babel import Locale
 from babel.dates import format_date
 from babel.numbers import format_currency, format_decimal, format_percent
