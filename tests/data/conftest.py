@@ -15,19 +15,23 @@ from rtc_bench.data import downloading
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.requests.append(self.path)
+        if self.command == "GET":
+            self.server.requests.append(self.path)
         # A path's replies are used in turn, and its last one for ever.
         replies = self.server.replies[self.path] or [(404, b"")]
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         with suppress(ConnectionError):
             reply(self) if callable(reply) else self.answer(*reply)
 
+    do_HEAD = do_GET
+
     def answer(self, status, body, length=None, **headers):
         self.send_response(status)
-        for name, value in {"Content_Length": length or len(body), **headers}.items():
+        for name, value in {"Content_Length": length or len(body), "ETag": 1, **headers}.items():
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
-        self.wfile.write(body)
+        if self.command == "GET":
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -38,7 +42,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.base = f"http://127.0.0.1:{self.server_port}"
         self.replies = defaultdict(list)
-        self.requests, self.starts = [], []
+        self.requests = []
         self.closing = threading.Event()
 
     @staticmethod
@@ -83,17 +87,6 @@ class Server(ThreadingHTTPServer):
         inside = f"<oml:code>{code}</oml:code><oml:message>Some words</oml:message>"
         return 412, f"<oml:error>{inside}</oml:error>".encode()
 
-    def in_parts(self, body, n_bytes):
-        """A reply that honours `Range`, and breaks off after `n_bytes`."""
-
-        def reply(handler):
-            start = int(handler.headers.get("Range", "bytes=0-")[6:-1])
-            self.starts.append(start)
-            status = 416 if start >= len(body) else 206 if start else 200
-            handler.answer(status, body[start : start + n_bytes], len(body[start:]))
-
-        return reply
-
     def never_answer(self, handler):
         self.closing.wait()
 
@@ -105,13 +98,12 @@ class Server(ThreadingHTTPServer):
 
 @pytest.fixture
 def limits(monkeypatch):
-    """No pauses between tries; `limits(STALL_SECONDS=1)` changes more."""
+    """One try, as the clients pause for seconds between two; `limits(n_tries=2)` changes that."""
 
     def change(**changes):
-        for name, value in changes.items():
-            monkeypatch.setattr(downloading, name, value)
+        monkeypatch.setattr(downloading, "PATIENCE", downloading.PATIENCE._replace(**changes))
 
-    change(FIRST_PAUSE_SECONDS=0)
+    change(n_tries=1)
     monkeypatch.setenv("no_proxy", "*")  # Nothing may leave this machine.
     return change
 

@@ -4,46 +4,29 @@ from pathlib import Path
 
 import pytest
 
-from rtc_bench.data.downloading import download
-from rtc_bench.data.fetching import FetchError
+from rtc_bench.data import downloading
+from rtc_bench.data.fetching import FetchError, ServerError
 
 BODY = bytes(range(250))
 PATH = Path("file")
 
 
-def get(server, *replies, name="/f", body=BODY):
+def get(server, *replies, name="/f", body=BODY, say=print):
     server.replies[name] = list(replies)
-    download(server.base + name, PATH, print, ("md5", hashlib.md5(body).hexdigest()))
+    downloading.download(server.base + name, PATH, f"md5:{hashlib.md5(body).hexdigest()}", say)
     return PATH.read_bytes()
 
 
-def test_a_broken_download_goes_on_in_later_tries_and_commands(server):
-    with pytest.raises(FetchError, match="connection failed"):
-        get(server, server.in_parts(BODY, 50))
-    assert not PATH.exists()
-    assert get(server, server.in_parts(BODY, 50)) == BODY
-    assert server.starts == [0, 50, 100, 150, 200]
-    assert list(Path().iterdir()) == [PATH]
-
-
-@pytest.mark.parametrize(
-    ("left", "starts"), [(BODY, [250]), (b"other", [5, 0]), (BODY * 2, [500, 0])], ids=range(3)
-)
-def test_what_an_earlier_command_left_is_checked(server, left, starts):
-    Path("file.partial").write_bytes(left)
-    assert get(server, server.in_parts(BODY, 250)) == BODY
-    assert server.starts == starts
-
-
-def test_a_server_without_ranges_starts_again(server):
-    assert get(server, (200, BODY[:50], 250), (200, BODY)) == BODY
-    assert len(server.requests) == 2
-
-
-def test_a_file_without_a_checksum_is_never_pieced_together(server):
-    server.replies["/f"] = [server.in_parts(BODY, 50), server.in_parts(BODY, 250)]
-    download(f"{server.base}/f", PATH, print)
-    assert (PATH.read_bytes(), server.starts) == (BODY, [0, 0])
+@pytest.mark.parametrize("first", [(200, BODY[:50], 250), (200, BODY[:50]), (503, b"")])
+def test_a_broken_try_is_repeated_and_leaves_only_the_file(server, limits, capfd, first):
+    limits(n_tries=2)
+    Path("file.fetching").mkdir()
+    Path("file.fetching/tmp-of-a-killed-command").touch()
+    assert get(server, first, (200, BODY)) == BODY
+    assert (len(server.requests), list(Path().iterdir())) == (2, [PATH])
+    assert capfd.readouterr() == ("", "")
+    Path("plain").touch()
+    assert PATH.stat().st_mode == Path("plain").stat().st_mode
 
 
 @pytest.mark.parametrize("name", ["/f", "/f.gz"])
@@ -57,20 +40,27 @@ def test_only_the_transfers_compression_is_undone(server, name):
     assert get(server, reply, name=name, body=body) == body
 
 
-def test_trickling_headers_are_a_stall(server, limits):
-    def reply(handler):
-        handler.wfile.write(b"HTTP/1.0 200 OK\r\nHeader: ")
-        while not server.closing.wait(0.02):
-            handler.wfile.write(b"x")
-
-    limits(STALL_SECONDS=0.2)
-    with pytest.raises(FetchError, match="sent under"):
-        get(server, reply)
-    assert server.requests.count("/f") == 2
+def test_silence_and_a_trickle_are_given_up(server, limits, monkeypatch):
+    limits(stall_seconds=0.2)
+    monkeypatch.setattr(downloading, "CHUNK_BYTES", 20)
+    with pytest.raises(ServerError, match="timed out"):
+        get(server, server.never_answer)
+    with pytest.raises(ServerError, match=r"under 20 bytes|timed out"):
+        get(server, server.trickle)
 
 
-@pytest.mark.parametrize(("status", "n_tries"), [(403, 1), (404, 1), (429, 4), (500, 4)])
-def test_only_passing_failures_are_tried_again(server, status, n_tries):
-    with pytest.raises(FetchError, match=f"answered {status}"):
+def test_a_long_download_says_how_far_it_is(server, monkeypatch):
+    monkeypatch.setattr(downloading, "PROGRESS_SECONDS", -1)
+    said, body = [], BODY * 1000
+    get(server, (200, body), body=body, say=said.append)
+    assert "  0.1 MB so far" in said
+
+
+@pytest.mark.parametrize(
+    ("status", "kind"),
+    [(403, FetchError), (404, FetchError), (429, ServerError), (500, ServerError)],
+)
+def test_only_passing_failures_count_against_the_server(server, status, kind):
+    with pytest.raises(FetchError, match=f"answered {status}") as raised:
         get(server, (status, b"a page"))
-    assert (len(server.requests), list(Path().iterdir())) == (n_tries, [])
+    assert (raised.type, list(Path().iterdir())) == (kind, [])

@@ -30,7 +30,7 @@ class UrlTable(CatalogTable):
 
         with locked(self._path, say):
             if not self.is_local():
-                download(str(self.entry.url), self._path, say, ("sha256", self._path.name))
+                download(str(self.entry.url), self._path, f"sha256:{self._path.name}", say)
 
     def load(self, max_rows: int | None) -> Table:
         return FileTable(self.entry, self.may_exclude, self._path).load(max_rows)

@@ -13,9 +13,9 @@ from rtc_bench.experiment.executors.base import (
     announcement,
     training_order,
 )
-from rtc_bench.experiment.executors.process import Worker
 from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.train import Failure, Outcome, WorkerOptions, attempt
+from rtc_bench.worker_process import Worker
 
 # A run checks its own time limit between steps. This long after it, the step is taken to hang.
 _GRACE_SECONDS = 120.0

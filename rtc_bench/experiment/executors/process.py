@@ -1,75 +1,10 @@
-"""A worker process. It imports nothing heavy, so that it is set up before it is needed."""
+"""The memory settings of a cluster's worker process."""
 
 import ctypes
 import os
 import platform
-import signal
-import threading
-import time
-import warnings
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import suppress
-from typing import Any
 
-import psutil
-from joblib.externals.loky import ProcessPoolExecutor
-
-# Libraries size their thread pools when they load, which for some is in the middle of a run.
-_ONE_THREAD = {
-    f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "NUMBA", "NUMEXPR")
-}
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
-
-
-class Worker:
-    """One of joblib's loky processes in a pool of its own.
-
-    In a shared pool, one process's death ends every task in flight and hides which was at fault.
-    """
-
-    def __init__(self, device: str = "cpu") -> None:
-        self.device = device
-        self._pool: ProcessPoolExecutor | None = None
-
-    def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        """Run `task`, in a new process if the last one has gone."""
-        if self._pool is not None:
-            try:
-                return self._pool.submit(task, *arguments)
-            except BrokenExecutor:
-                self.kill()
-        # loky replaces a process whose memory has grown, which is welcome and needs no warning.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-        self._pool = ProcessPoolExecutor(
-            1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
-        )
-        return self._pool.submit(task, *arguments)
-
-    def kill(self) -> None:
-        if self._pool is not None:
-            self._pool.shutdown(kill_workers=True)
-            self._pool = None
-
-
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it even if it is killed outright."""
-
-    def watch() -> None:
-        _wait_for_end(parent)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _wait_for_end(parent: int) -> None:
-    if os.name == "posix":
-        while os.getppid() == parent:
-            time.sleep(0.2)
-    else:  # On Windows an orphan keeps its parent's id.
-        with suppress(psutil.NoSuchProcess):
-            psutil.Process(parent).wait()
 
 
 def keep_freed_memory() -> None:

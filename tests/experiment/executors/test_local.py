@@ -7,7 +7,7 @@ from sweeps import (
 )
 
 from rtc_bench.experiment.executors import local as workers
-from rtc_bench.experiment.executors.process import Worker
+from rtc_bench.worker_process import Worker
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 

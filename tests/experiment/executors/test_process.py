@@ -2,8 +2,6 @@ import os
 import platform
 import subprocess
 import sys
-import threading
-from types import SimpleNamespace
 
 import pytest
 
@@ -31,15 +29,3 @@ def test_freed_arrays_are_reused_in_spite_of_dasks_setting():
     printed = subprocess.check_output(command, env=os.environ | {"MALLOC_TRIM_THRESHOLD_": "65536"})
     before, after = map(int, printed.split())
     assert after < before / 10
-
-
-def test_a_parents_end_is_noticed_where_orphans_keep_its_id(monkeypatch):
-    monkeypatch.setattr(process, "os", SimpleNamespace(name="nt"))
-    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
-        watcher = threading.Thread(target=process._wait_for_end, args=[parent.pid])
-        watcher.start()
-        watcher.join(0.1)
-        assert watcher.is_alive()
-        parent.kill()
-        watcher.join()
-    process._wait_for_end(parent.pid)

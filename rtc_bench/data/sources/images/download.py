@@ -1,7 +1,7 @@
 """The standard datasets, from files placed by hand or from the network.
 
 torchvision gives the addresses and checksums, and reads the files. Its own downloads are not used,
-as they have no timeout and cannot resume.
+as they have no timeout and can leave a part of a file behind.
 """
 
 import gzip
@@ -55,12 +55,12 @@ def download_images(name: str, path: Path, say: Say) -> None:
 
 def _download_archive(url: str, archive: Path, md5: str, say: Say) -> None:
     try:
-        download(url, archive, say, ("md5", md5))
+        download(url, archive, f"md5:{md5}", say)
     except FetchError as error:
         if not archive.name.startswith("cifar"):
             raise
         say(f"  Going on from {_CIFAR_MIRROR}, as the first host failed: {error}")
-        download(_CIFAR_MIRROR + archive.name, archive, say, ("md5", md5))
+        download(_CIFAR_MIRROR + archive.name, archive, f"md5:{md5}", say)
 
 
 def _part(kind: Any, root: Path, part: str) -> dict[str, Any]:

@@ -1,16 +1,20 @@
 """Servers, networks and caches that misbehave."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
 import threading
 
 import pandas as pd
+import psutil
 import pyarrow.parquet as pq
 import pytest
+from sweeps import is_gone, wait_for, workers_of
 
 from rtc_bench.data import catalog
+from rtc_bench.data.sources.openml import download
 
 FETCH_7 = [sys.executable, "-m", "rtc_bench", "fetch", "--dataset", "openml:7"]
 # Only a test that fails ever waits this long.
@@ -29,12 +33,12 @@ def hang_up(handler):
     pass
 
 
-def test_a_busy_database_is_asked_again(server, fetch):
+def test_a_busy_database_is_asked_again(server, fetch, limits):
+    limits(n_tries=3)
     server.add(7)
     server.description(7)[:0] = [server.error(107)] * 2
-    result = fetch(7)
-    assert result.exit_code == 0
-    assert result.stderr.count("Trying again") == 2
+    assert fetch(7).exit_code == 0
+    assert server.requests.count("/api/v1/xml/data/7") == 3
     assert n_rows(7) == 60
 
 
@@ -43,15 +47,16 @@ def test_a_busy_database_is_asked_again(server, fetch):
     [
         (111, 1, "no dataset with the id 7"),
         (112, 1, "private"),
-        (107, 4, "error 107 (Some words)"),
-        ((503, b"Service unavailable"), 4, "503"),
-        ((502, b"<html><body>Bad gateway</body></html>"), 4, "502 Bad Gateway"),
+        (107, 2, "error 107 (Some words)"),
+        ((503, b"Service unavailable"), 2, "503"),
+        ((502, b"<html><body>Bad gateway</body></html>"), 1, "not OpenML's"),
         ((200, b"Welcome to the hotel's network"), 1, "not OpenML's"),
         ((200, b"<html>Welcome</html>"), 1, "not OpenML's"),
-        (hang_up, 4, "closed connection without response"),
+        (hang_up, 2, "closed connection without response"),
     ],
 )
-def test_one_failure_is_one_line_and_stops_no_other(server, fetch, reply, n_tries, cause):
+def test_one_failure_is_one_line_and_stops_no_other(server, fetch, limits, reply, n_tries, cause):
+    limits(n_tries=2)
     server.description(7).append(server.error(reply) if isinstance(reply, int) else reply)
     server.add(8)
     result = fetch(7, 8)
@@ -72,12 +77,13 @@ def test_a_file_cut_at_a_line_end_is_never_kept(server, fetch, says_full_length)
     assert fetch(7).exit_code == 1
     assert not catalog.find("openml:7").is_local()
 
-    server.replies["/f/7.arff"] += whole
+    server.replies["/f/7.arff"] = whole
     assert fetch(7).exit_code == 0
     assert n_rows(7) == 60
 
 
-def test_parquet_is_still_used_after_a_failed_try(server, fetch):
+def test_parquet_is_still_used_after_a_failed_try(server, fetch, limits):
+    limits(n_tries=2)
     server.add(7, parquet=pd.DataFrame({"x": range(20), "y": [0, 1] * 10}))
     for replies in (server.description(7), server.replies["/store/7.pq"]):
         replies.insert(0, (503, b""))
@@ -93,7 +99,7 @@ def test_an_outage_ends_the_fetching_after_three_datasets(server, fetch, reply):
     result = fetch(*range(100, 110))
     assert result.exit_code == 1
     assert errors(result)[-1].endswith("/api/v1/xml seems to be down; try later. Not tried: 4.")
-    assert len(server.requests) == 5 * 4 + 2
+    assert len(server.requests) == 5 + 2
     assert "1 of 10." in result.stderr
 
 
@@ -113,54 +119,89 @@ def test_a_malformed_file_is_not_downloaded_again(server, fetch):
     assert server.requests.count("/f/7.arff") == 1
 
 
-@pytest.mark.parametrize("reply", [(404, b""), (200, b"not Parquet"), (403, b""), "never_answer"])
-def test_arff_stands_in_for_a_broken_parquet_store(server, fetch, limits, reply):
+@pytest.mark.parametrize(
+    "replies",
+    [[(404, b"")], [(403, b"")], [(200, b"not Parquet")], [(200, b"PAR1", 100)]],
+    ids=["absent", "forbidden", "corrupt", "cut short"],
+)
+def test_arff_stands_in_for_a_broken_parquet_store(server, fetch, replies):
     server.add(7, parquet=pd.DataFrame({"y": [0]}))
-    if reply == "never_answer":
-        limits(STALL_SECONDS=0.5)
-        reply = server.never_answer
-    server.replies["/store/7.pq"] = [reply]
+    server.replies["/store/7.pq"] = replies
     assert fetch(7).exit_code == 0
-    assert "/store/7.pq" in server.requests
     assert n_rows(7) == 60
 
 
-def test_a_trickle_is_given_up_and_the_next_dataset_fetched(server, fetch, limits):
-    limits(STALL_SECONDS=0.5, PROGRESS_SECONDS=0.1)
+def test_silence_is_given_up_and_the_next_dataset_fetched(server, fetch, limits):
+    limits(stall_seconds=1)
     server.add(7)
     server.add(8)
-    server.replies["/f/7.arff"] = [server.never_answer, server.trickle]
-    result = fetch(7, 8)
-    assert result.exit_code == 1
-    assert errors(result) == ["Error: openml:7: the server sent under 30 kB in 0.5 s."]
-    assert "MB so far" in result.stderr
+    server.replies["/f/7.arff"] = [server.never_answer]
+    assert errors(fetch(7, 8)) == ["Error: openml:7: the connection failed (timed out)."]
     assert n_rows(8) == 60
 
 
-def test_a_download_that_keeps_moving_still_has_a_deadline(server, fetch, limits):
+def test_a_download_that_keeps_moving_is_ended_at_the_deadline(server, fetch, monkeypatch):
+    server.add(6)
+    fetch(6)  # So that the client is running.
     server.add(7)
-    limits(STALL_BYTES=1, DEADLINE_SECONDS=0.2)
-    server.replies["/f/7.arff"] = [server.trickle]
-    assert errors(fetch(7)) == ["Error: openml:7: not done by the deadline of 0.2 s."]
+    hung_up = threading.Event()
+
+    def trickle(handler):
+        try:
+            server.trickle(handler)
+        finally:
+            hung_up.set()
+
+    server.replies["/f/7.arff"] = [trickle]
+    monkeypatch.setattr(download, "DEADLINE_SECONDS", 2)
+    assert errors(fetch(7)) == ["Error: openml:7: not done by the deadline of 2 s."]
+    assert hung_up.wait(PATIENCE)
 
 
-@pytest.mark.parametrize("accepts", [False, True], ids=["closed port", "silent server"])
-def test_no_network_is_said_once(cli, monkeypatch, limits, accepts):
-    if accepts:
-        limits(STALL_SECONDS=0.2, PROBE_SECONDS=0.2)
-    with socket.socket() as port:
-        port.bind(("127.0.0.1", 0))
-        if accepts:
-            port.listen()
-        address = f"http://127.0.0.1:{port.getsockname()[1]}/api/v1/xml"
+def test_a_client_that_is_killed_fails_one_dataset(server, fetch):
+    def kill_the_client(handler):
+        for child in workers_of(psutil.Process()):
+            if any(one.laddr == handler.client_address for one in child.net_connections()):
+                child.kill()
+
+    server.description(7).append(kill_the_client)
+    server.add(8)
+    (error,) = errors(fetch(7, 8))
+    assert error == "Error: openml:7: the process that fetched it died; is memory short?"
+    assert n_rows(8) == 60
+
+
+def test_no_network_is_said_once(cli, monkeypatch, limits):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{closed.getsockname()[1]}/api/v1/xml"
         monkeypatch.setenv("RTC_BENCH_OPENML_SERVER", address)
         result = cli("fetch", "--preset", "paper")
     assert result.exit_code == 1
     (error,) = errors(result)
     assert f"cannot be reached at {address}" in error
-    assert ("sent under" if accepts else "refused") in error
+    assert "refused" in error
     assert "Datasets not fetched: 169" in error
     assert result.stderr.count("Fetching") == 1
+
+
+def test_the_openml_package_asks_and_the_users_own_settings_stay_out(server, tmp_path):
+    server.add(7)
+    agents, (reply,) = [], server.description(7)
+
+    def note_the_agent(handler):
+        agents.append(handler.headers["User-Agent"])
+        handler.answer(*reply)
+
+    server.description(7)[:] = [note_the_agent]
+    settings = tmp_path / "home/.config/openml/config"
+    settings.parent.mkdir(parents=True)
+    settings.write_text(f"apikey = abc\nserver = {server.base}/elsewhere\n")
+    env = {k: v for k, v in os.environ.items() if not k.startswith("XDG_")}
+    subprocess.run(FETCH_7, env=env | {"HOME": str(tmp_path / "home")}, check=True)
+    assert server.requests == ["/api/v1/xml/data/7", "/f/7.arff"]
+    assert agents[0].startswith("openml-python/")
+    assert list(tmp_path.glob("home/**/openml")) == [settings.parent]
 
 
 def test_a_server_setting_that_is_no_address_is_bad_input(fetch, monkeypatch):
@@ -249,8 +290,10 @@ def test_a_killed_fetch_leaves_nothing_that_the_next_one_trusts(server, fetch, t
     server.replies["/f/7.arff"].insert(0, send_half)
     with subprocess.Popen(FETCH_7, stderr=subprocess.DEVNULL) as process:
         was_asked = asked.wait(PATIENCE)
+        (client,) = workers_of(process)
         process.kill()
     assert was_asked
+    wait_for(lambda: is_gone(client))
     assert not catalog.find("openml:7").is_local()
     assert fetch(7).exit_code == 0
     assert n_rows(7) == 60
