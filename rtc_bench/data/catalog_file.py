@@ -32,6 +32,7 @@ class Entry(BaseModel):
     features: _Count | None = None
     classes: _Count | None = None
     collections: tuple[_Name, ...] = ()
+    family: _Name | None = None
     credit: str | None = None
     licence: str | None = None
     note: str | None = None

@@ -1,0 +1,46 @@
+"""The catalog of the published study, held to the tables that it lists."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from rtc_bench.data.catalog import read_catalog
+from rtc_bench.data.dataset import ExcludedError
+from rtc_bench.data.paper_filters import code_filtered
+from rtc_bench.data.sources.table_formats import read_frame
+
+ROOT = Path(__file__).parents[2]
+CATALOG = ROOT / "experiments/talent-copies/catalog.yaml"
+DATA = ROOT.parent / "shared/data"
+
+pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="needs the copies of the paper's tables")
+
+
+@pytest.fixture
+def sources():
+    """The catalog, with its files looked for in the shared folder."""
+    entries = yaml.safe_load(CATALOG.read_bytes())
+    moved = [one | {"file": str(DATA / one["file"].removeprefix("../../data/"))} for one in entries]
+    Path("catalog.yaml").write_text(yaml.dump(moved))
+    return read_catalog(Path("catalog.yaml"))
+
+
+def test_every_table_is_listed_with_its_family(sources):
+    index = pd.read_csv(DATA / "talent-copies/index.csv", index_col="name")
+    assert {one.name: one.entry.family for one in sources} == index["family"].to_dict()
+
+
+def test_shapes_are_true_and_the_tables_that_the_paper_would_drop_are_marked(sources):
+    dropped = set()
+    for source in sources:
+        entry, frame = source.entry, read_frame(source.path)
+        shape = len(frame), frame.shape[1] - 1, frame[entry.target].nunique()
+        assert shape == (entry.rows, entry.features, entry.classes), entry.name
+        try:
+            code_filtered(entry.name, frame, entry.target, 2000, may_exclude=True)
+        except ExcludedError:
+            dropped.add(entry.name)
+    marked = {one.name for one in sources if "below-paper-filter" in one.collections}
+    assert marked == dropped == {"MIC", "MiceProtein"}
