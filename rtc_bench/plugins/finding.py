@@ -12,6 +12,7 @@ from rtc_bench.plugins import contracts
 from rtc_bench.plugins.arguments import split_arguments, with_arguments
 from rtc_bench.plugins.importing import import_object
 from rtc_bench.plugins.plugin import Plugin
+from rtc_bench.plugins.trying import files_used
 
 Kind = Literal["model", "criterion", "calibrator"]
 
@@ -50,7 +51,7 @@ def _find(kind: Kind, given: Any, built_in: Mapping[str, Any], folders: Sequence
     if arguments:
         target = with_arguments(given, target, arguments)
     contracts.check_parts(kind, given if isinstance(given, str) else name, target)
-    return Plugin(name, target, try_out=partial(contracts.try_out, kind), home=home or "")
+    return Plugin(name, target, files_used=partial(files_used, kind), home=home or "")
 
 
 def _load(kind: Kind, name: str, built_in: Mapping[str, Any], folders: Sequence[Path]) -> Any:

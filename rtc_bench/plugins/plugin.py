@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from rtc_bench.errors import InputError
 from rtc_bench.plugins.pickling import dump_by_value, load_copy
-from rtc_bench.plugins.user_files import files_used_by
 from rtc_bench.plugins.versions import SHORT_LABEL, ObjectHasher, version_of
 
 
 class Plugin:
     """A class or function under a name. A user's has a version, and a built-in one has none.
 
-    `try_out` is given a copy of a user's, to see which files it uses. `home` names its module.
+    For the version, `files_used` tries the pickled target, and `home` names its module.
     """
 
     def __init__(
@@ -22,7 +22,7 @@ class Plugin:
         target: Any,
         *,
         built_in: bool = False,
-        try_out: Callable[[Any], object] = lambda _: None,
+        files_used: Callable[[bytes], set[Path]] = lambda _: set(),
         home: str = "",
     ) -> None:
         self.name, self.target = name, target
@@ -34,7 +34,7 @@ class Plugin:
         try:
             object_hash = hasher.hash(target)
             self._pickled = dump_by_value(target, hasher.module_names)
-            used = files_used_by(lambda: try_out(load_copy(self._pickled)))
+            used = files_used(self._pickled)
         except Exception as error:
             raise InputError(f"{name} cannot be sent to a worker: {error}") from error
         self.version = version_of(object_hash, hasher.files | used, home)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from sweeps import TREES, tables
 
+from rtc_bench.plugins import trying
 from rtc_bench.plugins.finding import find_plugins
 
 SOURCE = """
@@ -268,3 +269,23 @@ def test_an_edit_to_a_late_import_or_a_settings_file_is_trained_again(cli, no_ve
     Path(file).write_text(text)
     assert "Training 1 run" in cli(*command).stderr
     assert 4 in set(tables()[0].query("criterion == 'counting:Rule'")["step"])
+
+
+def test_a_late_import_that_was_edited_is_not_run_from_memory(monkeypatch):
+    monkeypatch.syspath_prepend(".")
+    rule = from_cell("def rule(logits, labels):\n import edited\n return edited.K", "rule")
+    Path("edited.py").write_text("K = 1")
+    before = version_of(rule), rule(None, None)
+    Path("edited.py").write_text("K = 20")
+    after = version_of(rule), rule(None, None)
+    del sys.modules["edited"]
+    assert (before[0] != after[0], before[1], after[1]) == (True, 1, 20)
+
+
+@pytest.mark.parametrize("step", ["os.kill(os.getpid(), 9)", "time.sleep(600)"])
+def test_a_model_that_crashes_or_hangs_when_tried_leaves_the_command_alive(monkeypatch, step):
+    if "sleep" in step:
+        monkeypatch.setattr(trying, "TRIAL_SECONDS", 0.5)
+    code = SOURCE[SOURCE.index("class Reader") : SOURCE.index("class Binary")]
+    code = "import os, time, rtc_bench\n" + code.replace('np.loadtxt("rates.txt")', step)
+    assert len(version_of(from_cell(code, "Reader"), "model")) == 12
