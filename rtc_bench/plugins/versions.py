@@ -49,9 +49,12 @@ def _content_hash(file: Path) -> str:
 
 
 class _WithoutLabels(ast.NodeTransformer):
-    def visit_Assign(self, node: ast.Assign) -> ast.Assign | None:
-        names = {ast.unparse(target).rpartition(".")[2] for target in node.targets}
+    def visit_Assign(self, node: ast.Assign | ast.AnnAssign) -> ast.stmt | None:
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        names = {ast.unparse(target).rpartition(".")[2] for target in targets}
         return None if names == {SHORT_LABEL} else node
+
+    visit_AnnAssign = visit_Assign
 
 
 class ObjectHasher(joblib.hashing.NumpyHasher):

@@ -156,6 +156,7 @@ def test_any_change_that_a_plugin_draws_on_changes_its_version(name, old, new):
         ("class Rule", "\n# A comment.\nclass Rule"),
         ("VALUE = 9", "VALUE = (\n    9  # A comment.\n)"),
         ("class Rule(Base):", "class Rule(Base):\n    short_label = 'R'"),
+        ("class Rule(Base):", "class Rule(Base):\n    short_label: str = 'R'"),
     ],
 )
 def test_comments_labels_and_unused_files_do_not(old, new):
