@@ -12,6 +12,7 @@ from itertools import count
 import numpy as np
 
 from rtc_bench.calibration import prior
+from rtc_bench.calibration.binary_posterior import BinaryPosterior
 from rtc_bench.calibration.posterior import Fit, Posterior, Rows
 from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.calibration.temperature import MIN_BETA, within_bounds
@@ -28,7 +29,7 @@ _FIT_TOLERANCE, _VALUE_TOLERANCE = 1e-9, 1e-3
 
 def fit_auto(val: Predictions, intercept: bool = True) -> Fit:
     """The better of the narrow and the wide fit. Without `intercept`, both have β alone."""
-    rows = _DoubtedRows(val)
+    rows = _DoubtedRows(val, Posterior)
     narrow = rows.fit(prior.SIGMA, False, _FIT_TOLERANCE)
     wide = rows.wide_fit(intercept, _FIT_TOLERANCE, narrow.value)
     return wide if wide.value < narrow.value else narrow
@@ -39,17 +40,18 @@ def wide_refinement(val: Predictions, ceiling: float, intercept: bool = True) ->
     n_rows = val.n_weighted
     if n_rows * ceiling <= _toll(1):
         return ceiling
-    wide = _DoubtedRows(val).wide_fit(intercept, _VALUE_TOLERANCE, n_rows * ceiling)
+    rows = _DoubtedRows(val, BinaryPosterior if val.logits.shape[1] == 2 else Posterior)
+    wide = rows.wide_fit(intercept, _VALUE_TOLERANCE, n_rows * ceiling)
     return min(float(wide.value) / n_rows, ceiling)
 
 
 class _DoubtedRows:
     """The rows, and a light copy of the one of median margin, labelled with its runner-up."""
 
-    def __init__(self, val: Predictions) -> None:
-        self._val = val
+    def __init__(self, val: Predictions, kind: type[Posterior]) -> None:
+        self._val, self._kind = val, kind
         row, self._margin = _median_row(val)
-        runner_up = np.argsort(-val.logits[row], kind="stable")[1:2]
+        runner_up = (-val.logits[row]).argsort(kind="stable")[1:2]
         weights = np.ones(len(val)) if val.weights is None else val.weights
         self._parts = [
             Rows(val.logits, val.labels, weights),
@@ -68,7 +70,7 @@ class _DoubtedRows:
         self, sigma: float, has_intercept: bool, tolerance: float, ceiling: float = math.inf
     ) -> Fit:
         """The lowest minimum. Of two, one lies near β = 1 and one where margins are near 1."""
-        posterior = Posterior(self._parts, sigma, has_intercept)
+        posterior = self._kind(self._parts, sigma, has_intercept)
         best = posterior.minimise(math.log(self._val.prior_beta), tolerance, ceiling)
         for start in (0.0, within_bounds(-math.log(max(self._margin, MIN_BETA)))):
             # Up to β = e the objective is convex.
@@ -84,7 +86,7 @@ def _median_row(val: Predictions) -> tuple[int, float]:
     if val.weights is None:
         middle = (len(margins) - 1) // 2
         median = np.partition(margins, middle)[middle]
-        return int(np.argmax(margins == median)), float(median)
+        return int((margins == median).argmax()), float(median)
     order = np.argsort(margins)
     # The slack keeps the sum's rounding from passing over an exact half.
     half = val.n_weighted / 2 * (1 - 1e-12)

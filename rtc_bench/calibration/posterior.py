@@ -5,13 +5,13 @@ to β = e, and can have a second minimum beyond that. Newton's method finds the 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rtc_bench.calibration.gaps import WIDEST_GAP
 from rtc_bench.calibration.jit import f32, lean_kernel
-from rtc_bench.calibration.temperature import LOG_BETA_BOUND, within_bounds
+from rtc_bench.calibration.temperature import within_bounds
 
 _LONGEST_STEP = 4.0
 # Up to this length, a step gains at most about twice what Newton's model promises.
@@ -30,94 +30,98 @@ class Rows(NamedTuple):
 class Fit(NamedTuple):
     value: float
     log_beta: float
-    intercept: np.ndarray
+    intercept: Any
     # The loss's second derivative in log β, when b follows β.
     sharpness: float
 
 
-class _Expansion(NamedTuple):
-    """The objective at a point, and the loss's derivatives there."""
+class NewtonStep(NamedTuple):
+    """The objective at a point, and the changes of log β and of b that Newton's method proposes."""
 
     value: float
-    slope: float
-    variance: float
-    gradient: np.ndarray
-    mixed: np.ndarray
-    # Σ w·p·pᵀ, if b is fitted.
-    overlaps: np.ndarray
+    step: float
+    shift: Any
+    # The largest of those changes, and how far the objective would fall if it kept its slope.
+    length: float
+    fall: float
+    sharpness: float
 
 
 class Posterior:
     """The objective on some sets of rows. Without `has_intercept`, b stays 0."""
 
     def __init__(self, parts: list[Rows], sigma: float, has_intercept: bool) -> None:
-        self._n_classes = parts[0].logits.shape[1]
-        self._precision, self._has_intercept = 1 / sigma**2, has_intercept
-        size = max(_CHUNK_CELLS // self._n_classes, 1)
-        self._chunks = [
-            Rows(*(array[first : first + size] for array in part))
-            for part in parts
-            for first in range(0, len(part.labels), size)
-        ]
+        self._parts, self._precision, self._has_intercept = parts, 1 / sigma**2, has_intercept
 
     def minimise(self, log_beta: float, tolerance: float, ceiling: float = math.inf) -> Fit:
         """Descend from there and b = 0, until a step gains less than `tolerance`.
 
         It ends sooner, with a rough value above `ceiling`, once the minimum is known to be above.
         """
-        intercept = np.zeros(self._n_classes)
-        here = self._expand(log_beta, intercept)
+        intercept = self._no_intercept()
+        here = self._newton_step(log_beta, intercept)
         for _ in range(200):
-            step, shift, sharpness = self._newton_step(here, log_beta, intercept)
-            # How far the objective would fall, if it kept its slope along the step.
-            fall = -step * (here.slope + self._precision * log_beta)
-            fall -= shift @ (here.gradient + self._precision * intercept)
-            length = max(abs(step), np.abs(shift).max())
-            if length <= _SHORT_STEP and (fall < 2 * tolerance or here.value - fall > ceiling):
-                return Fit(here.value - fall / 2, log_beta + step, intercept + shift, sharpness)
+            value, step, shift, length, fall, sharpness = here
+            if length <= _SHORT_STEP and (fall < 2 * tolerance or value - fall > ceiling):
+                return Fit(value - fall / 2, log_beta + step, intercept + shift, sharpness)
 
             share = _LONGEST_STEP / max(length, _LONGEST_STEP)
             while share * fall > tolerance:
-                there = self._expand(log_beta + share * step, intercept + share * shift)
-                if there.value <= here.value - 0.1 * share * fall:
+                there = self._newton_step(log_beta + share * step, intercept + share * shift)
+                if there.value <= value - 0.1 * share * fall:
                     break
                 share /= 2
             else:
                 break
             here, log_beta, intercept = there, log_beta + share * step, intercept + share * shift
-        return Fit(here.value, log_beta, intercept, sharpness)
+        return Fit(here.value, log_beta, intercept, here.sharpness)
 
-    def _newton_step(
-        self, here: _Expansion, log_beta: float, intercept: np.ndarray
-    ) -> tuple[float, np.ndarray, float]:
-        """The changes of log β and of b, and the sharpness."""
-        to_minimum = per_step = np.zeros(self._n_classes)
+    def _no_intercept(self) -> Any:
+        return np.zeros(self._parts[0].logits.shape[1])
+
+    def _newton_step(self, log_beta: float, intercept: Any) -> NewtonStep:
+        totals, (gradient, mixed), overlaps = self._sums(math.exp(log_beta), intercept)
+        loss, slope, variance = totals.tolist()
+        to_minimum = per_step = np.zeros_like(intercept)
         if self._has_intercept:
+            gradient += self._precision * intercept
             # Each row of the loss's Hessian sums to 0. A diagonal made from that keeps its digits.
-            hessian = np.diag(here.overlaps.sum(axis=1) + self._precision) - here.overlaps
-            gradient = here.gradient + self._precision * intercept
-            to_minimum, per_step = np.linalg.solve(hessian, -np.array([gradient, here.mixed]).T).T
-        sharpness = max(here.variance + here.mixed @ per_step, 0.0)
-        slope = here.slope + self._precision * log_beta + here.mixed @ to_minimum
+            hessian = np.diag(overlaps.sum(axis=1) + self._precision) - overlaps
+            to_minimum, per_step = np.linalg.solve(hessian, -np.array([gradient, mixed]).T).T
+        sharpness = max(variance + float(mixed @ per_step), 0.0)
+        step = self._step(log_beta, slope, float(mixed @ to_minimum), sharpness)
+        shift = to_minimum + step * per_step
+        return NewtonStep(
+            loss + self._precision * (log_beta**2 + float(intercept @ intercept)) / 2,
+            step,
+            shift,
+            max(abs(step), float(np.abs(shift).max())),
+            -step * (slope + self._precision * log_beta) - float(shift @ gradient),
+            sharpness,
+        )
+
+    def _step(self, log_beta: float, slope: float, added_slope: float, sharpness: float) -> float:
+        """The change of log β. `added_slope` is what moving b to its minimum adds to the slope."""
         # The loss is convex in β. In log β its slope adds to the curvature, and can outweigh it.
         convex = sharpness + self._precision
-        step = -slope / max(convex + here.slope, convex / 10)
-        if abs(log_beta + step) > LOG_BETA_BOUND:
-            step = within_bounds(log_beta + step) - log_beta
-        return step, to_minimum + step * per_step, sharpness
+        curvature = max(convex + slope, convex / 10)
+        step = -(slope + added_slope + self._precision * log_beta) / curvature
+        return within_bounds(log_beta + step) - log_beta
 
-    def _expand(self, log_beta: float, intercept: np.ndarray) -> _Expansion:
-        n_classes, beta = self._n_classes, math.exp(log_beta)
+    def _sums(self, beta: float, intercept: np.ndarray) -> tuple[np.ndarray, ...]:
+        """What `_add_rows` adds up, and Σ w·p·pᵀ if b is fitted."""
+        n_classes = len(intercept)
         totals, by_class = np.zeros(3), np.zeros((4, n_classes))
         overlaps = np.zeros((n_classes, n_classes) if self._has_intercept else 0)
-        for rows in self._chunks:
-            roots = np.empty(rows.logits.shape, f32)
-            _add_rows(*rows, beta, intercept, totals, by_class, roots)
-            if self._has_intercept:
-                overlaps += roots.T @ roots
-        loss, slope, variance = totals.tolist()
-        value = loss + self._precision * (log_beta**2 + intercept @ intercept) / 2
-        return _Expansion(value, slope, variance, by_class[0], by_class[1], overlaps)
+        size = max(_CHUNK_CELLS // n_classes, 1)
+        for part in self._parts:
+            for first in range(0, len(part.labels), size):
+                logits, labels, weights = (array[first : first + size] for array in part)
+                roots = np.empty(logits.shape, f32)
+                _add_rows(logits, labels, weights, beta, intercept, totals, by_class, roots)
+                if self._has_intercept:
+                    overlaps += roots.T @ roots
+        return totals, by_class[:2], overlaps
 
 
 @lean_kernel
@@ -131,10 +135,10 @@ def _add_rows(
     by_class: np.ndarray,
     roots: np.ndarray,
 ) -> None:
-    """Add the rows' terms of an `_Expansion`, and fill `roots` with √w·p.
+    """Add the rows' losses and their derivatives, and fill `roots` with √w·p.
 
-    `totals` has the loss, its slope and its variance. `by_class` has the gradient in b, the mixed
-    derivative, and two rows of work space: u = β(top − z), and the softmax's numerators.
+    `totals` has the loss, its slope in log β and its variance. `by_class` has the gradient in b,
+    the mixed derivative, and two rows of work space: u = β(top − z), and the softmax's numerators.
     """
     n_rows, n_classes = logits.shape
     for i in range(n_rows):
