@@ -6,7 +6,7 @@ RTC := $(BIN)/rtc-bench
 FOLDER := $(if $(filter quick,$(PRESET)),latest,$(PRESET))
 RESULTS := --results results/$(FOLDER)
 # These need the extra `integrations`, or build an environment.
-INTEGRATION_TESTS := tests/test_light_install.py \
+INTEGRATION_TESTS := tests/test_install.py \
 	$(patsubst %,tests/integrations/test_%.py,catboost lightgbm lightning torchmetrics transformers)
 
 .PHONY: install test test-integrations reproduce publish published-figures bench gpu-check
@@ -68,9 +68,11 @@ published-figures: install
 	.venv-peers/bin/pip install --requirement $<
 	touch $@
 
-bench: install .venv-peers/installed
+bench: .venv/integrations-installed .venv-peers/installed
 	PYTHONPATH=. .venv-peers/bin/python benchmarks/temperature.py
 	PYTHONPATH=. .venv-peers/bin/python benchmarks/calibrators.py
+	$(BIN)/python benchmarks/first_use.py
+	$(BIN)/python benchmarks/adapter_speed.py
 	$(BIN)/python benchmarks/recording_cost.py
 	$(BIN)/python benchmarks/backward_pass.py
 	$(BIN)/python benchmarks/training_speed.py --epochs 32

@@ -1,4 +1,4 @@
-"""Starts the command line, and names a package that it lacks, as after the light install."""
+"""Starts the command line, and names a package that it lacks, as in rtc-bench-slim."""
 
 import sys
 
@@ -22,7 +22,7 @@ def main() -> None:
         package = _PACKAGE_OF_MODULE.get(error.name, error.name)
         print(
             f"Error: this command needs the package {package}, which is not installed. Run "
-            f"`pip install {package}`, or `pip install .` in a clone for all that rtc-bench uses.",
+            f"`pip install {package}`, or `pip install .` in a clone for the whole benchmark.",
             file=sys.stderr,
         )
         sys.exit(2)

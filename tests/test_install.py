@@ -1,9 +1,11 @@
-"""The README's light install, in a new environment. It needs pip's package index."""
+"""The README's ways of installing, in a new environment. They need pip's package index."""
 
 import json
 import os
 import re
 import subprocess
+import sys
+import tomllib
 import venv
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import plain
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
 LOGITS, LABELS = plain.noisy_logits(np.random.default_rng(0), 200, 3)
@@ -34,20 +37,23 @@ import lightgbm, numpy, xgboost, rtc_bench
 x, y = numpy.load("rows.npz").values()
 train, val = xgboost.DMatrix(x[:100], y[:100]), xgboost.DMatrix(x[100:], y[100:])
 stopper = rtc_bench.XGBoostStopper(val)
-model = xgboost.train({"objective": "multi:softprob", "num_class": 3}, train, callbacks=[stopper])
-numpy.savez("xgboost", model.predict(val), stopper.calibrated_proba(model, val))
+parameters = {"objective": "multi:softprob", "num_class": 3}
+model = xgboost.train(parameters, train, callbacks=[stopper])
+plain = xgboost.train(parameters, train, stopper.best_round)
+numpy.savez("xgboost", plain.predict(val), model.predict(val))
 
 train, val = lightgbm.Dataset(x[:100], y[:100]), lightgbm.Dataset(x[100:], y[100:])
 stopper, parameters = rtc_bench.LightGBMStopper(), {"objective": "multiclass", "num_class": 3}
 model = lightgbm.train(parameters, train, 10, [val], callbacks=[stopper])
-numpy.savez("lightgbm", model.predict(x[100:]), stopper.calibrated_proba(model, x[100:]))
+plain = lightgbm.train(parameters, train, stopper.best_round)
+numpy.savez("lightgbm", plain.predict(x[100:]), model.predict(x[100:]))
 """
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    """Runs a shell command in the light environment."""
-    folder = tmp_path_factory.mktemp("light")
+    """Runs a shell command in the slim environment."""
+    folder = tmp_path_factory.mktemp("slim")
     venv.create(folder, with_pip=True, symlinks=True)
     env = os.environ | {"PATH": f"{folder}/bin:{os.environ['PATH']}", "PYTHONPATH": ""}
 
@@ -58,14 +64,14 @@ def run(tmp_path_factory):
         assert done.returncode == status, done.stderr
         return done
 
-    (command,) = re.findall(r"^pip .*--no-deps.*", (ROOT / "README.md").read_text("utf-8"), re.M)
+    (command,) = re.findall(r"^pip .*slim.*", (ROOT / "README.md").read_text("utf-8"), re.M)
     run(command, cwd=ROOT)
     return run
 
 
 def test_it_installs_nothing_else_and_so_replaces_no_xgboost(run):
     names = {package["name"] for package in json.loads(run("pip list --format json").stdout)}
-    assert names - {"pip", "setuptools"} == {"rtc-bench", "numpy", "numba", "llvmlite"}
+    assert names - {"pip", "setuptools"} == {"rtc-bench-slim", "numpy", "numba", "llvmlite"}
 
 
 def test_the_stopper_and_every_calibrator_work(run):
@@ -73,7 +79,7 @@ def test_the_stopper_and_every_calibrator_work(run):
     run("python -", input=CORE)
     assert np.load("ts.npy") == pytest.approx(plain.calibrated(LOGITS, LABELS, LOGITS), abs=1e-5)
     losses = [plain.logloss(np.log(np.load(path)), LABELS) for path in Path().glob("*.npy")]
-    assert len(losses) >= 7
+    assert len(losses) >= 8
     assert max(losses) < 0.9  # Guessing loses 1.10.
 
 
@@ -85,7 +91,7 @@ def test_adapters_work_beside_a_users_own_libraries(run):
     run("OMP_NUM_THREADS=1 python -", input=ADAPTERS)
     for name in "xgboost", "lightgbm":
         own, calibrated = np.load(f"{name}.npz").values()
-        expected = plain.calibrated(np.log(own), LABELS[100:], np.log(own))
+        expected = plain.auto(np.log(own), LABELS[100:], np.log(own))
         assert calibrated == pytest.approx(expected, abs=1e-4)
 
 
@@ -94,3 +100,37 @@ def test_what_lacks_a_package_names_it(run):
     assert message.startswith("Error: this command needs the package typer")
     error = run("python -c 'from rtc_bench import CatBoostStopper'", status=1).stderr
     assert "No module named 'catboost'" in error
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="It installs from a git URL")
+@pytest.mark.parametrize("folder", ["", "slim"])
+def test_a_wheel_from_a_git_url_works_outside_the_checkout(folder):
+    """Its dependencies come from this environment, to spare a download of gigabytes."""
+    url, pip = f"git+{ROOT.as_uri()}#subdirectory={folder}", [sys.executable, "-m", "pip", "-q"]
+    subprocess.run([*pip, "wheel", "--no-deps", url.removesuffix("#subdirectory=")], check=True)
+    subprocess.run(
+        [*pip, "install", "--no-deps", "--target", "site", *Path().glob("*.whl")], check=True
+    )
+    code = "import rtc_bench.__main__ as command; print(command.__file__); command.main()"
+    arguments = [sys.executable, "-c", code, "datasets", "--collection", "bundled"]
+    printed = subprocess.check_output(arguments, env=os.environ | {"PYTHONPATH": "site"}, text=True)
+    assert printed.startswith(str(Path("site").resolve()))
+    assert "spambase" in printed
+    assert Path("site/rtc_bench/data/bundled/spambase.parquet").exists()
+
+
+def test_the_two_projects_agree_and_neither_overwrites_a_users_xgboost():
+    whole, slim = (
+        tomllib.loads((ROOT / folder / "pyproject.toml").read_text("utf-8"))["project"]
+        for folder in ("", "slim")
+    )
+    assert set(slim["dependencies"]) < set(whole["dependencies"])
+    assert slim["requires-python"] == whole["requires-python"]
+    names = {Requirement(line).name for line in whole["dependencies"]}
+    assert names & {"xgboost", "xgboost-cpu"} == {"xgboost"}
+
+
+@pytest.mark.parametrize("order", ["torch, xgboost", "xgboost, torch"])
+def test_torch_and_xgboost_import_side_by_side(order):
+    """Their Linux wheels each bring an NCCL, and the one that is installed last stays."""
+    subprocess.run([sys.executable, "-c", f"import {order}"], check=True)
