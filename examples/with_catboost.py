@@ -1,4 +1,4 @@
-"""Stop CatBoost on TS-refinement, save it with its calibrator, and predict after loading."""
+"""Stop and calibrate CatBoost, save it, and serve it with CatBoost alone."""
 
 from catboost import CatBoostClassifier
 from sklearn.datasets import make_classification
@@ -16,5 +16,5 @@ model = stopper.train(untrained, X_train, y_train, eval_set=(X_val, y_val))
 model.save_model("model.cbm")
 
 loaded = CatBoostClassifier().load_model("model.cbm")
-probabilities = CatBoostStopper.calibrated_proba(loaded, X_test)
+probabilities = loaded.predict_proba(X_test)
 print(f"Round {stopper.best_round}: test logloss {log_loss(y_test, probabilities):.3f}")

@@ -1,4 +1,4 @@
-"""Stop LightGBM on TS-refinement, save it with its calibrator, and predict after loading."""
+"""Stop and calibrate LightGBM, save it, and serve it with LightGBM alone."""
 
 import lightgbm
 from sklearn.datasets import make_classification
@@ -17,5 +17,5 @@ booster = lightgbm.train(parameters, train, 500, valid_sets=[val], callbacks=[st
 booster.save_model("model.txt")
 
 loaded = lightgbm.Booster(model_file="model.txt")
-probabilities = LightGBMStopper.calibrated_proba(loaded, X_test)
+probabilities = loaded.predict(X_test)
 print(f"Round {stopper.best_round}: test logloss {log_loss(y_test, probabilities):.3f}")

@@ -1,4 +1,4 @@
-"""Stop a Lightning module on TS-refinement, and save its best weights with their calibrator."""
+"""Stop and calibrate a Lightning module, save it, and serve it with Lightning alone."""
 
 import lightning
 import torch
@@ -25,5 +25,5 @@ trainer = lightning.Trainer(max_epochs=100, callbacks=[LightningStopper(patience
 trainer.fit(model, train, val)
 trainer.save_checkpoint("best.ckpt")
 
-calibrator = LightningStopper.calibrator_of(torch.load("best.ckpt"))
-probabilities = calibrator.predict_proba(model(X[1200:].float()))
+loaded = Net.load_from_checkpoint("best.ckpt", in_features=20, out_features=2)
+probabilities = loaded(X[1200:].float()).softmax(dim=1).detach()

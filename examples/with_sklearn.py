@@ -16,7 +16,7 @@ network = MLPClassifier(32, learning_rate_init=0.02, random_state=0)
 pipeline = make_pipeline(
     StandardScaler(), RefinementClassifier(network, patience=5, random_state=0)
 )
-grid = {"refinementclassifier__calibrator": ["ts", "svs"]}
+grid = {"refinementclassifier__calibrator": ["auto", "svs"]}
 search = GridSearchCV(pipeline, grid, scoring="neg_log_loss", cv=2).fit(X_train, y_train)
 
 probabilities = search.predict_proba(X_test)

@@ -22,7 +22,8 @@ stopper = TrainerStopper(patience=2).attach(trainer)
 trainer.train()
 trainer.save_model("best")
 
-calibrator = TrainerStopper.calibrator_of(Model.from_pretrained("best"))
-probabilities = calibrator.predict_proba(trainer.predict(rows[:n]).predictions)
+classify = hf.pipeline("text-classification", "best", top_k=None, truncation=True)
+answers = [{a["label"]: a["score"] for a in row} for row in classify(table.text[:n].tolist())]
+probabilities = pd.DataFrame(answers)[list(model.config.id2label.values())].to_numpy()
 loss = log_loss(labels[:n], probabilities, labels=range(len(classes)))
 print(f"Epoch {stopper.best_step}: test logloss {loss:.3f}")

@@ -1,4 +1,4 @@
-"""Stop XGBoost on TS-refinement, save it with its calibrator, and predict after loading."""
+"""Stop and calibrate XGBoost, save it, and serve it with XGBoost alone."""
 
 import xgboost
 from sklearn.datasets import make_classification
@@ -16,5 +16,5 @@ booster = xgboost.train(parameters, xgboost.DMatrix(X_train, y_train), 500, call
 booster.save_model("model.json")
 
 loaded = xgboost.Booster(model_file="model.json")
-probabilities = XGBoostStopper.calibrated_proba(loaded, xgboost.DMatrix(X_test))
+probabilities = loaded.predict(xgboost.DMatrix(X_test))
 print(f"Round {stopper.best_round}: test logloss {log_loss(y_test, probabilities):.3f}")

@@ -1,4 +1,4 @@
-"""Refine, then calibrate: stop training on the loss after temperature scaling."""
+"""Refine, then calibrate: stop training on the loss after calibration."""
 
 import sys
 from importlib import import_module
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rtc_bench.data.dataset import Problem
     from rtc_bench.data.table import Features
     from rtc_bench.integrations.catboost import CatBoostStopper
+    from rtc_bench.integrations.folding import fold
     from rtc_bench.integrations.lightgbm import LightGBMStopper
     from rtc_bench.integrations.lightning import LightningStopper
     from rtc_bench.integrations.sklearn import RefinementScorer
@@ -47,6 +48,7 @@ _NAMES_BY_MODULE = {
     "data.dataset": ("Problem",),
     "data.table": ("Features",),
     "integrations.catboost": ("CatBoostStopper",),
+    "integrations.folding": ("fold",),
     "integrations.lightgbm": ("LightGBMStopper",),
     "integrations.lightning": ("LightningStopper",),
     "integrations.sklearn": ("RefinementScorer",),

@@ -1,14 +1,22 @@
-"""What the tests of the adapters share: a table, a plain recomputation, and running an example."""
+"""What the tests of the adapters share: a table, a plain recomputation, and serving a model."""
 
+import json
+import pickle
 import re
 import runpy
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import plain
+import pytest
 from sklearn.datasets import make_classification
 
 ROOT = Path(__file__).parents[1]
+RELEASED = ROOT / "tests/pickles/0.2.0"
 WEIGHTS = np.arange(200) % 4 + 0.5
 
 
@@ -25,27 +33,44 @@ def as_columns(margins):
     return margins if margins.shape[1] > 1 else np.column_stack([0 * margins, margins])
 
 
-def refinement(logits, labels):
-    return -np.log(plain.calibrated(logits, labels, logits)[np.arange(len(labels)), labels]).mean()
-
-
-def recompute(steps, labels, weights=None):
-    """The criterion at each step, and the best step's calibrated probabilities.
-
-    Without weights these are the defaults; with them, logloss and the `affine` calibrator.
-    """
+def recompute(steps, labels, weights=None, intercept=True):
+    """The default criterion at each step, and the best step's calibrated probabilities."""
     steps = [as_columns(logits) for logits in steps]
-    if weights is None:
-        history = [refinement(logits, labels) for logits in steps]
-        best = steps[np.argmin(history)]
-        return history, plain.calibrated(best, labels, best)
-    history = [np.average(plain.row_losses(logits, labels), weights=weights) for logits in steps]
-    return history, plain.affine(steps[np.argmin(history)], labels, weights)
+    history = [plain.auto_refinement(logits, labels, weights, intercept) for logits in steps]
+    best = steps[np.argmin(history)]
+    return history, plain.auto(best, labels, best, weights, intercept)
 
 
-def options(weights):
-    """The stopper's arguments that `recompute` follows."""
-    return {} if weights is None else {"criterion": "logloss", "calibrator": "affine"}
+def served(code, **names):
+    """What `code` leaves in `found`, in a process that has these names and lacks rtc_bench."""
+    Path("names.pickle").write_bytes(pickle.dumps(names))
+    script = f"""
+import pickle, sys
+sys.modules["rtc_bench"] = None
+globals().update(pickle.load(open("names.pickle", "rb")))
+{textwrap.dedent(code)}
+pickle.dump(found, open("found.pickle", "wb"))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    return pickle.loads(Path("found.pickle").read_bytes())
+
+
+def with_categories(n_classes):
+    """`table`, as frames that have a column of words."""
+    x, y, x_val, y_val = table(n_classes)
+
+    def frame(rows, labels):
+        codes = (labels + (rows[:, 0] > 0.5)) % 4
+        words = pd.Categorical(np.array(["east", "north", "south", "west"])[codes])
+        return pd.DataFrame({"a": rows[:, 1], "region": words, "b": rows[:, 2]})
+
+    return frame(x, y), y, frame(x_val, y_val), y_val
+
+
+def released(name):
+    """Some rows, and the probabilities that release 0.2.0 gave them with a model in `RELEASED`."""
+    expected = json.loads((RELEASED / "expected.json").read_text())
+    return np.array(expected["rows"], np.float32), pytest.approx(np.array(expected[name]), abs=1e-6)
 
 
 def run_example(library):

@@ -53,7 +53,7 @@ def test_the_readmes_loop_and_plug_in_run(cli):
     names = {"rtc_bench": rtc_bench, "model": model, "train_one_epoch": train_one_epoch}
     names |= {"x_val": x[30:200], "y_val": y[30:200], "x_test": x[200:]}
     exec(re.search(r"```py\n(.*?)```", text, re.S)[1], names)
-    assert (names["probabilities"].argmax(axis=1) == y[200:].numpy()).mean() > 0.6
+    assert (names["probabilities"].argmax(dim=1) == y[200:]).float().mean() > 0.6
     shutil.copytree(ROOT / "examples", "examples")
     (line,) = re.findall(r"^rtc-bench (.*plugins.py.*)", text, re.M)
     assert "MovingAverage+TS" in cli(*line.split(), "--steps", 5, "--max-rows", 300).stdout

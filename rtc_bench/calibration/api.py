@@ -1,6 +1,6 @@
 """The functions that `rtc_bench` exports.
 
-`logits` is (n, K), or (n,) for a binary margin, and `labels` holds class indices. NumPy arrays,
+`logits` is (n, K), or one column for a binary margin, and `labels` holds class indices. Arrays,
 lists and torch tensors on any device all work. Bad input raises a `ValueError` naming the cause.
 
 Weights are scaled to a mean of 1, so the n of smoothing, of the prior and of the ridge stays the
@@ -21,7 +21,7 @@ import numpy as np
 from rtc_bench.calibration.calibrators import built_in, new_calibrator
 from rtc_bench.calibration.calibrators.auto import Auto
 from rtc_bench.calibration.calibrators.base import FILE_FORMAT, FILE_VERSION, Calibrator
-from rtc_bench.calibration.inputs import as_labels, as_logits, warn_if_probabilities
+from rtc_bench.calibration.inputs import as_labels, as_logits, refuse_probabilities
 from rtc_bench.calibration.isotonic import Isotonic
 from rtc_bench.calibration.metrics import probability_losses
 from rtc_bench.calibration.one_pass import one_pass_beta
@@ -52,13 +52,13 @@ def fit_temperature(logits: Any, labels: Any, sample_weight: Any = None) -> floa
 
     Warns if β is a bound.
     """
+    refuse_probabilities(logits, labels)
     logits = as_logits(logits)
     labels = as_labels(labels, len(logits))
     beta = one_pass_beta(logits, labels) if sample_weight is None else None
     if beta is None:
         beta = Predictions(logits, labels, sample_weight).fit_beta()
-    warn_if_probabilities(logits)
-    warn_at_bound(beta, set())
+    warn_at_bound(beta)
     return beta
 
 
@@ -78,14 +78,13 @@ def fit_calibrator(
     if not (intercept or method == Auto.name):
         raise InputError(f"intercept=False is for the calibrator 'auto', not for {method!r}.")
     calibrator = new_calibrator(method) if intercept else Auto(intercept=False)
-    val = Predictions(logits, labels, sample_weight)
-    warn_if_probabilities(val.logits)
+    val = _checked(logits, labels, sample_weight)
     if isinstance(method, str):
         calibrator.fit_predictions(val)
     else:
         call_with_weights(calibrator.fit, val.logits, val.labels, val.weights)
     if method == "ts":
-        warn_at_bound(val.beta, set())
+        warn_at_bound(val.beta)
     return calibrator
 
 
@@ -113,25 +112,22 @@ def parse_calibrator(content: str | bytes, source: str) -> Calibrator:
     )
 
 
-def warn_at_bound(beta: float, reported: set[float], where: str = "") -> None:
-    """Warn the caller's caller if β is a bound that is not yet in `reported`, and add it there."""
-    if not at_bound(beta) or beta in reported:
+def warn_at_bound(beta: float) -> None:
+    """Warn the caller's caller if β is a bound."""
+    if not at_bound(beta):
         return
-    reported.add(beta)
     bound, cause = (
         ("upper bound e^16", "every row is classified correctly, or the logits are nearly equal")
         if beta > 1
         else ("lower bound e^-16", "the logits are no better than chance, or are huge")
     )
-    message = f"β stopped at its {bound}{where}: {cause}."
+    message = f"β stopped at its {bound}: {cause}."
     warnings.warn(message, TemperatureBoundWarning, stacklevel=3)
 
 
 def ts_refinement(logits: Any, labels: Any, sample_weight: Any = None) -> float:
     """The logloss after temperature scaling and Laplace smoothing. Stop where this is lowest."""
-    val = Predictions(logits, labels, sample_weight)
-    warn_if_probabilities(val.logits)
-    return val.smoothed_losses.logloss
+    return _checked(logits, labels, sample_weight).smoothed_losses.logloss
 
 
 def decompose(
@@ -153,8 +149,7 @@ def decompose(
         raise unknown("loss", str(loss), Losses._fields)
     if calibrator not in ("ts", "isotonic"):
         raise unknown("calibrator", str(calibrator), ("ts", "isotonic"))
-    predictions = Predictions(logits, labels, sample_weight)
-    warn_if_probabilities(predictions.logits)
+    predictions = _checked(logits, labels, sample_weight)
     total = getattr(predictions.raw_losses, loss)
     # The identity is a candidate too; `min` keeps rounding from making calibration error negative.
     if calibrator == "isotonic":
@@ -163,6 +158,12 @@ def decompose(
         return Decomposition(total, min(pooled, total) if binary else pooled)
     scaled = predictions.scaled_losses.logloss if loss == "logloss" else _least_brier(predictions)
     return Decomposition(total, min(scaled, total))
+
+
+def _checked(logits: Any, labels: Any, weights: Any) -> Predictions:
+    predictions = Predictions(logits, labels, weights)
+    refuse_probabilities(logits, predictions.labels)
+    return predictions
 
 
 def _isotonic_losses(predictions: Predictions) -> Losses:

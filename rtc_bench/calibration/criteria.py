@@ -16,6 +16,7 @@ from rtc_bench.calibration.weights import drop_weightless, select
 
 Criterion = Callable[[Predictions], float]
 
+DEFAULT_CRITERION = "auto-refinement"
 _N_FOLDS = 5
 
 
@@ -75,7 +76,7 @@ CRITERIA: dict[str, Criterion] = {
     "ts-refinement-cv5": cross_validated_refinement,
     "isotonic-refinement": isotonic_refinement,
     "ts-refinement-prior": prior_refinement,
-    "auto-refinement": auto_refinement,
+    DEFAULT_CRITERION: auto_refinement,
 }
 
 UNSMOOTHED_CRITERIA: dict[str, Criterion] = {

@@ -1,21 +1,23 @@
 """Logits and labels as callers hold them, turned into the arrays that the kernels take."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
 from rtc_bench.errors import InputError
 
+_ROWS_TO_JUDGE = 20
+
 
 def as_logits(logits: Any) -> np.ndarray:
     """A row-major (n, K) array of float32 or float64. A binary margin m becomes (0, m)."""
-    array = as_numbers(logits, "logits")
+    array = squeeze_column(as_numbers(logits, "logits"))
     if array.ndim == 1:
-        array = np.column_stack([np.zeros_like(array), array])
+        margins, array = array, np.zeros((len(array), 2), array.dtype)
+        array[:, 1] = margins
     if array.ndim != 2 or array.shape[1] < 2:
         raise InputError(
-            "logits must have shape (n, K) with K ≥ 2, or (n,) for a binary margin, "
+            "logits must have shape (n, K), or (n,) or (n, 1) for a binary margin, "
             f"but have shape {array.shape}."
         )
     if len(array) == 0:
@@ -24,9 +26,14 @@ def as_logits(logits: Any) -> np.ndarray:
     return np.ascontiguousarray(array, np.float32 if narrow else np.float64)
 
 
+def squeeze_column(values: Any) -> Any:
+    """One column (n, 1) as (n,). Any other array or tensor stays as it is."""
+    return values[:, 0] if values.shape[1:] == (1,) else values
+
+
 def as_labels(labels: Any, n_rows: int) -> np.ndarray:
     """An (n,) array of int64."""
-    array = as_numbers(labels, "labels")
+    array = squeeze_column(as_numbers(labels, "labels"))
     if array.shape != (n_rows,):
         raise InputError(
             f"labels must have shape ({n_rows},), one class index for each row of logits, "
@@ -73,21 +80,38 @@ def as_weights(weights: Any, n_rows: int) -> np.ndarray | None:
     return array * (np.count_nonzero(array) / array.sum())
 
 
-def warn_if_probabilities(logits: np.ndarray) -> None:
-    """Warn the caller's caller if these checked logits look like probabilities."""
-    if not (0 <= logits[0, -1] <= 1 and 0 <= logits[-1, -1] <= 1):
-        return  # Nearly all logits leave here, without a pass over them.
-    if logits.min() < 0 or logits.max() > 1:
-        return
-    rows_sum_to_one = np.allclose(logits.sum(axis=1), 1, atol=0.01)
-    # An untrained model's margins can lie in [0, 1] too, but then they lie close together.
-    one_column = len(logits) >= 20 and not logits[:, :-1].any() and np.ptp(logits[:, -1]) > 0.5
-    if rows_sum_to_one or one_column:
-        warnings.warn(
-            "The logits look like probabilities, but are taken as logits. If they are "
-            "probabilities, pass log(p + 1e-30), with a column for each class.",
-            stacklevel=3,
-        )
+def are_probabilities(logits: Any, labels: Any = None) -> bool:
+    """Whether what was given as logits is plainly probabilities. One column needs the labels."""
+    array = squeeze_column(as_numbers(logits, "logits"))
+    # Nearly all logits leave here, without a pass over them.
+    if not (array.size and 0 <= array.flat[0] <= 1 and 0 <= array.flat[-1] <= 1):
+        return False
+    if not (array.min() >= 0 and array.max() <= 1):
+        return False
+    if np.isin(array, (0, 1)).all():  # These have one margin, and calibrate alike either way.
+        return False
+    if array.ndim > 1:
+        sums = array.sum(axis=-1, dtype=np.float64)
+        return bool(np.ptp(array) > 0 and np.allclose(sums, 1, atol=0.01))
+    if labels is None or len(array) < _ROWS_TO_JUDGE:
+        return False
+    # An untrained model's margins can lie in [0, 1] too, but they do not forecast the labels.
+    outcomes = as_labels(labels, len(array))
+    squared_error = np.mean((array - outcomes) ** 2)
+    return bool(np.ptp(array) > 0.9 or squared_error < (1 - 4 / len(array)) * outcomes.var())
+
+
+def refuse_probabilities(logits: Any, labels: Any = None) -> None:
+    if are_probabilities(logits, labels):
+        raise probabilities_error()
+
+
+def probabilities_error() -> InputError:
+    return InputError(
+        "These are probabilities, not logits. Pass the model's output before its softmax or "
+        "sigmoid, or log(p + 1e-30) with a column for each class. If they really are logits, "
+        "give a column for each class and subtract 1 from all of them."
+    )
 
 
 def invalid_value(logits: np.ndarray, labels: np.ndarray) -> InputError:

@@ -1,13 +1,18 @@
-"""What the adapters share: a `Stopper` for each training, and a calibrator kept in a model."""
+"""What the adapters share: a `Stopper` for each training, and a calibrator held in a model."""
 
+import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from rtc_bench.calibration.api import parse_calibrator
 from rtc_bench.calibration.calibrators import Calibrator, built_in
+from rtc_bench.calibration.calibrators.auto import Auto
+from rtc_bench.calibration.criteria import DEFAULT_CRITERION
+from rtc_bench.calibration.folding import nothing_left
 from rtc_bench.calibration.inputs import as_numbers
 from rtc_bench.calibration.stopper import Stopper
 from rtc_bench.errors import InputError
@@ -17,15 +22,28 @@ CALIBRATOR_KEY = "rtc_bench_calibrator"
 
 
 class Adapter:
-    """Follows one training at a time. Its arguments are those of `Stopper`."""
+    """Follows one training at a time. Its first arguments are those of `Stopper`.
+
+    Args:
+        fold: whether the model takes over the calibrator `auto`, so that its own predictions are
+            calibrated. Otherwise, and with any other calibrator, the model only holds it.
+
+    Attributes:
+        folded: the calibrator that was folded into the last training's model, if one was.
+    """
+
+    folded: Auto | None = None
+    _may_fold = True
 
     def __init__(
         self,
         patience: int | None = None,
-        criterion: str | Callable[..., Any] = "ts-refinement",
-        calibrator: Any = "ts",
+        criterion: str | Callable[..., Any] = DEFAULT_CRITERION,
+        calibrator: Any = Auto.name,
+        *,
+        fold: bool = True,
     ) -> None:
-        self._options = patience, criterion, calibrator
+        self._options, self._may_fold = (patience, criterion, calibrator), fold
         self._stopper = Stopper(*self._options)
 
     @property
@@ -40,85 +58,37 @@ class Adapter:
 
     @property
     def calibrator(self) -> Any:
-        """The calibrator of the best model."""
-        return self._stopper.calibrator
+        """What remains to be applied to the best model's logits: `none`, after folding."""
+        return nothing_left(self.folded) if self.folded else self._stopper.calibrator
 
     @property
     def beta(self) -> float:
-        """The calibrator's inverse temperature; NaN if it has none."""
-        return self._stopper.beta
+        """That calibrator's inverse temperature; NaN if it has none."""
+        return 1.0 if self.folded else self._stopper.beta
+
+    @property
+    def _folds(self) -> bool:
+        return self._may_fold and self._stopper.can_fold
 
     @property
     def _improved(self) -> bool:
         return 0 < self.best_step == len(self.history)
 
     def _restart(self) -> None:
-        self._stopper = Stopper(*self._options)
+        self._stopper, self.folded = Stopper(*self._options), None
 
-    def _progress(self) -> str:
-        """JSON for a checkpoint, from which `_resume` goes on."""
-        calibrator = to_json(self._stopper.fit_calibrator()) if self.history else None
-        return json.dumps({"history": self.history, "calibrator": calibrator})
-
-    def _resume(self, progress: str, best_state: Any = None) -> None:
-        saved = json.loads(progress)
-        self._restart()
-        if saved["history"]:
-            self._stopper.resume(saved["history"], from_json(saved["calibrator"]), best_state)
+    def _own_stopping_error(self, name: str) -> InputError:
+        return InputError(
+            f"{name} would end the training before {type(self).__name__} does. "
+            "Remove it, and give the stopper a patience."
+        )
 
 
-class BoosterAdapter(Adapter):
-    """An adapter for boosted trees, whose best model is a number of rounds."""
-
-    _booster: Any = None
-    _earlier_rounds = 0
-
-    @property
-    def best_round(self) -> int:
-        """The number of rounds in the best model."""
-        return self._earlier_rounds + self.best_step
-
-    def predict_proba(self, data: Any) -> np.ndarray:
-        """The best model's calibrated probabilities (n, K)."""
-        if self._booster is None:
-            raise InputError(
-                "There is no model yet: train with this stopper, and no other early stopping."
-            )
-        return self._stopper.calibrate(self._logits(self._booster, data))
-
-    @classmethod
-    def calibrated_proba(cls, model: Any, data: Any) -> np.ndarray:
-        """Probabilities (n, K) from a model and the calibrator that it holds, as after loading."""
-        return cls.calibrator_of(model).predict_proba(cls._logits(model, data))
-
-    @classmethod
-    def calibrator_of(cls, model: Any) -> Calibrator:
-        """The calibrator that training with this kind of stopper left in a model."""
-        text, n_rounds = cls._stored(model)
-        calibrator = from_json(text)
-        if (fitted_at := json.loads(str(text))["n_rounds"]) != n_rounds:
-            raise InputError(
-                f"The model has {n_rounds} rounds, but its calibrator was fitted to {fitted_at}. "
-                "Train the further rounds with a stopper too."
-            )
-        return calibrator
-
-    @staticmethod
-    def _logits(model: Any, data: Any) -> np.ndarray:
-        """What the calibrator takes: logits (n, K) or margins (n,)."""
-        raise NotImplementedError
-
-    @staticmethod
-    def _stored(model: Any) -> tuple[str | None, int]:
-        """The model's calibrator as JSON, if it has one, and its number of rounds."""
-        raise NotImplementedError
-
-
-def to_json(calibrator: Any, **extra: int) -> str | None:
+def to_json(calibrator: Any, **notes: Any) -> str | None:
     """A built-in calibrator as text. Any other would need a pickle, which runs code on loading."""
     if type(calibrator) not in built_in().values():
         return None
-    return json.dumps(calibrator.to_dict() | extra)
+    return json.dumps(calibrator.to_dict() | notes)
 
 
 def from_json(text: str | None) -> Calibrator:
@@ -130,12 +100,30 @@ def from_json(text: str | None) -> Calibrator:
     return parse_calibrator(text, "The model's calibrator")
 
 
-def squeeze_margins(logits: Any) -> Any:
-    """One column (n, 1) as binary margins (n,). Other logits stay as they are."""
-    return logits[:, 0] if logits.shape[1:] == (1,) else logits
+def notes_in(text: str | None) -> dict[str, Any]:
+    """A held calibrator's fields, with those that `to_json` added."""
+    return json.loads(text) if text else {}
 
 
 def weights_or_none(weights: Any) -> np.ndarray | None:
     """None for the empty or all-one weights by which libraries mean that there are none."""
     array = as_numbers([] if weights is None else weights, "sample weights")
     return array if (array != 1).any() else None
+
+
+def libraries_of(model: Any) -> set[str]:
+    """The packages that a model's class and its bases are from, found without importing any."""
+    return {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
+
+
+def callers() -> Iterator[FrameType]:
+    """The calls under way, innermost first. Boosters tell a callback nothing else of their own."""
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        yield frame
+
+
+def arguments_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """The arguments of the call to this function that is under way, if there is one."""
+    code = inspect.unwrap(function).__code__
+    return next((dict(frame.f_locals) for frame in callers() if frame.f_code is code), {})

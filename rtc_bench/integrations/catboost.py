@@ -1,5 +1,6 @@
 """Early stopping and calibration for CatBoost."""
 
+import io
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -8,70 +9,114 @@ from typing import Any, Self
 import numpy as np
 from catboost import Pool
 
+from rtc_bench.calibration.folding import Rescaling
+from rtc_bench.calibration.inputs import as_logits
 from rtc_bench.errors import InputError
-from rtc_bench.integrations.base import (
-    CALIBRATOR_KEY,
-    BoosterAdapter,
-    squeeze_margins,
-    to_json,
-    weights_or_none,
-)
+from rtc_bench.integrations.base import CALIBRATOR_KEY, weights_or_none
+from rtc_bench.integrations.booster import BoosterAdapter
+
+_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "Focal", "PythonUserDefinedPerObject")
+_OWN_STOPPING = ("early_stopping_rounds", "od_wait", "od_pval")
 
 
 class CatBoostStopper(BoosterAdapter):
     """Trains a `CatBoostClassifier`, and stops it on the criterion of held-out rows."""
 
     def train(self, model: Any, X: Any, y: Any = None, *, eval_set: Any, **options: Any) -> Any:
-        """A trained copy of `model` at the best round, with the calibrator in its metadata.
+        """A trained and calibrated copy of `model`, at the best round.
 
         `eval_set` is one `Pool`, or a pair (X, y). `options` go to the model's `fit`. The criterion
         replaces the model's `eval_metric`.
         """
         if not isinstance(eval_set, Pool | tuple):
             raise InputError("eval_set must be one catboost.Pool, or a pair (X, y).")
+        parameters = model.get_params()
+        for name in _OWN_STOPPING if self._stopper.patience else ():
+            if parameters.get(name) or options.get(name):
+                raise self._own_stopping_error(f"CatBoost's {name}")
+        rows = eval_set[0] if isinstance(eval_set, tuple) else eval_set
+        is_pool = isinstance(rows, Pool)
+        has_offset = is_pool and rows.get_baseline().size > 0
+        offset = "β would have to scale the rows' baseline too"
+        self._begin(offset if has_offset else self._obstacle(model))
         # Not the weights that a metric is handed, which include those of the classes.
-        weights = weights_or_none(eval_set.get_weight()) if isinstance(eval_set, Pool) else None
-        self._restart()
-        self._booster, metric = None, Criterion(partial(self._score, weights=weights))
-        forced, parameters = {"use_best_model": False, "metric_period": 1}, model.get_params()
-        trained = type(model)(**parameters | forced | {"eval_metric": metric})
-        options |= forced | {"callbacks": [metric, *(options.get("callbacks") or ())]}
+        weights = weights_or_none(rows.get_weight()) if is_pool else None
+        metric = Criterion(partial(self._score, weights=weights))
+        trained = type(model)(**parameters | {"metric_period": 1, "eval_metric": metric})
+        options |= {"metric_period": 1, "callbacks": [metric, *(options.get("callbacks") or ())]}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Can't optimze method")  # Sic.
             trained.fit(X, y, eval_set=eval_set, **options)
         if metric.error:
             raise metric.error
+
         # A fitted model refuses `set_params`, and with the metric it could not be pickled.
         state, model = trained.__getstate__(), type(model)(**parameters)
-        model.__setstate__({key: state[key] for key in state.keys() - {"eval_metric", *forced}})
-        self._earlier_rounds = model.tree_count_ - len(self.history)
-        model.shrink(self.best_round)
-        if model.get_all_params().get("model_shrink_rate"):
-            self._undo_shrinkage(model, eval_set if isinstance(eval_set, Pool) else eval_set[0])
-        model.get_metadata()[CALIBRATOR_KEY] = (
-            to_json(self.calibrator, n_rounds=self.best_round) or ""
-        )
-        self._booster = model
+        ours = {"eval_metric", "metric_period"}
+        model.__setstate__({key: state[key] for key in state.keys() - ours})
+        self._cut(model, rows)
+        self._finish(model, rows, self._stopper.best_logits)
         return model
 
     def _score(self, margins: Any, labels: Any, weights: Any) -> tuple[float, bool]:
-        logits = squeeze_margins(np.array(margins).T)
-        stop = self._stopper.update(logits, labels, logits, weights)
+        stop = self._stopper.observe(np.array(margins).T, labels, None, weights)
         return self.history[-1], stop
 
-    def _undo_shrinkage(self, model: Any, validation: Any) -> None:
-        """With `model_shrink_rate`, later rounds have scaled all earlier trees by one factor."""
-        shrunk, (scale, bias) = self._logits(model, validation), model.get_scale_and_bias()
-        factor = np.vdot(self._stopper.best_state, shrunk) / np.vdot(shrunk, shrunk)
-        model.set_scale_and_bias(scale * factor, np.multiply(bias, factor).tolist())
+    def _cut(self, model: Any, validation: Any) -> None:
+        """Leave the model as it was after the best round."""
+        used = model.get_all_params()
+        n_new = len(self.history)
+        if used["use_best_model"]:  # It has cut the model by our criterion.
+            n_new = min(max(self.best_step, used.get("best_model_min_trees", 1)), n_new)
+        self._earlier_rounds = model.tree_count_ - n_new
+        if model.tree_count_ > self.best_round and used["grow_policy"] == "SymmetricTree":
+            model.shrink(self.best_round)
+        elif model.tree_count_ > self.best_round:  # No other kind of tree can be removed.
+            leaves = _editable_leaves(model)
+            leaves[model.get_tree_leaf_counts()[: self.best_round].sum() :] = 0
+            model.set_leaf_values(leaves.ravel())
+        if used.get("model_shrink_rate"):  # Later rounds have scaled all earlier trees alike.
+            shrunk = as_logits(self._logits(model, validation))
+            factor = np.vdot(self._stopper.best_logits, shrunk) / np.vdot(shrunk, shrunk)
+            n_classes = shrunk.shape[1]
+            self._rewrite(model, Rescaling(factor, np.zeros(n_classes)), None)
 
     @staticmethod
     def _logits(model: Any, data: Any) -> np.ndarray:
         return model.predict(data, prediction_type="RawFormulaVal")
 
     @staticmethod
-    def _stored(model: Any) -> tuple[str | None, int]:
-        return dict(model.get_metadata()).get(CALIBRATOR_KEY), model.tree_count_
+    def _held(model: Any) -> str | None:
+        return model.get_metadata().get(CALIBRATOR_KEY)
+
+    @staticmethod
+    def _n_rounds(model: Any) -> int:
+        return model.tree_count_
+
+    @staticmethod
+    def _obstacle(model: Any) -> str | None:
+        parameters = model.get_all_params() if model.is_fitted() else model.get_params()
+        loss = parameters.get("loss_function", parameters.get("objective"))
+        if isinstance(loss, str) and loss.partition(":")[0] not in _LOSSES:
+            return f"the loss {loss} does not take the softmax of its scores"
+        return None
+
+    @staticmethod
+    def _rewrite(model: Any, rescaling: Rescaling | None, held: str | None) -> None:
+        if rescaling:
+            # A model's own scale and bias would be simpler to set, but break SHAP values and ONNX.
+            leaves, (scale, bias) = _editable_leaves(model), model.get_scale_and_bias()
+            shifts = rescaling.shifts(leaves.shape[1]) + (rescaling.beta - 1) * np.array(bias)
+            leaves *= rescaling.beta
+            leaves[: model.get_tree_leaf_counts()[0]] += shifts / scale
+            model.set_leaf_values(leaves.ravel())
+        model.get_metadata()[CALIBRATOR_KEY] = held or ""
+
+
+def _editable_leaves(model: Any) -> np.ndarray:
+    """A row for each leaf. A copied or unpickled model is read-only until it is loaded again."""
+    model.load_model(stream=io.BytesIO(model._serialize_model()))
+    return model.get_leaf_values().reshape(model.get_tree_leaf_counts().sum(), -1)
 
 
 class Criterion:
@@ -96,6 +141,7 @@ class Criterion:
         return not self.stop
 
     def get_final_error(self, error: float, weight: float) -> float:
+        del self  # CatBoost would compile, at every training, a method that does not name `self`.
         return error
 
     def is_max_optimal(self) -> bool:

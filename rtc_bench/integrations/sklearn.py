@@ -1,56 +1,52 @@
-"""TS-refinement as a scikit-learn scorer."""
+"""A stopping criterion as a scikit-learn scorer."""
 
-import uuid
-from collections import defaultdict
+import math
+from collections.abc import Callable
 from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
 
-from rtc_bench.calibration.api import warn_at_bound
+from rtc_bench.calibration.criteria import DEFAULT_CRITERION
 from rtc_bench.calibration.inputs import as_weights
-from rtc_bench.calibration.predictions import Predictions
-from rtc_bench.calibration.probabilities import softmax, to_logits
+from rtc_bench.calibration.probabilities import to_logits
+from rtc_bench.calibration.stopper import Stopper
 from rtc_bench.calibration.weights import select
 from rtc_bench.errors import InputError
 
-# By scorer, outside it: a parallel search sends a fresh copy of the scorer with every task.
-_bounds_reported: defaultdict[uuid.UUID, set[float]] = defaultdict(set)
-
 
 class RefinementScorer:
-    """Minus the TS-refinement, for `scoring=` in `GridSearchCV` or `cross_val_score`.
+    """Minus the loss after calibration, for `scoring=` in `GridSearchCV` or `cross_val_score`.
 
     It reads `predict_proba`, or `decision_function` if there is none. Labels may be of any type.
-    Rows of a class that a training fold lacks play no part in the temperature, and get the
-    probability 1 / (K·(n + 1)) that smoothing gives. Each process warns once for each bound of β.
+    Rows of a class that a training fold lacks play no part in the criterion. Each loses what
+    Laplace smoothing would give it, log(K·(n + 1)).
     """
 
+    criterion: str | Callable[..., Any] = DEFAULT_CRITERION
     _weights_request: bool | str | None = None
 
-    def __init__(self) -> None:
-        self._identity = uuid.uuid4()
+    def __init__(self, criterion: str | Callable[..., Any] = DEFAULT_CRITERION) -> None:
+        Stopper(criterion=criterion)  # Refuses an unknown name now, not in every fold.
+        self.criterion = criterion
 
     def __repr__(self) -> str:
-        return "RefinementScorer()"
+        return f"RefinementScorer({self.criterion!r})"
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
         logits = logits_of(estimator, X)
         labels = _columns(y, estimator.classes_, len(logits))
         weights, n_known = as_weights(sample_weight, len(logits)), logits.shape[1]
         counted = np.full(len(logits), True) if weights is None else weights > 0
-        # A class that training never saw has probability 0 at every temperature. Its rows say
-        # nothing about β, and get only what smoothing gives to every class.
         known = counted & (labels < n_known)
-        of_label = known.astype(float)
+        of_known = 0.0
         if n_known > 1 and known.any():
-            fitted = Predictions(logits[known], labels[known], select(weights, known))
-            warn_at_bound(fitted.beta, _bounds_reported[self._identity], " in a fold")
-            scaled = softmax(fitted.logits, fitted.beta)
-            of_label[known] = scaled[np.arange(len(fitted)), fitted.labels]
-        n_rows, n_classes = counted.sum(), n_known + len(set(labels[counted & ~known]))
-        smoothed = (n_rows * of_label + 1 / n_classes) / (n_rows + 1)
-        return float(np.average(np.log(smoothed), weights=weights))
+            stopper = Stopper(None, self.criterion, "none")
+            stopper.observe(logits[known], labels[known], None, select(weights, known))
+            of_known = stopper.history[0]
+        n_classes = n_known + len(set(labels[counted & ~known]))
+        of_unknown = math.log(n_classes * (counted.sum() + 1))
+        return -float(np.average(np.where(known, of_known, of_unknown), weights=weights))
 
     def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
         """With metadata routing: whether to take the weights, or under which name."""
@@ -75,7 +71,7 @@ def logits_of(estimator: Any, X: Any) -> np.ndarray:
     if hasattr(estimator, "predict_proba"):
         output = estimator.predict_proba(X)
         if isinstance(output, list):
-            raise InputError(f"{name} predicts several targets, and TS-refinement scores one.")
+            raise InputError(f"{name} predicts several targets, and refinement is scored on one.")
         logits = to_logits(np.asarray(output))
     elif hasattr(estimator, "decision_function"):
         if getattr(_decider(estimator), "decision_function_shape", None) == "ovo":

@@ -1,6 +1,5 @@
 """A stopper's kept states and calibrator as one torch module."""
 
-from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
@@ -8,17 +7,19 @@ import numpy as np
 import torch
 from torch import nn
 
+from rtc_bench.calibration.calibrators.auto import Auto
+from rtc_bench.calibration.calibrators.uncalibrated import Uncalibrated
 from rtc_bench.calibration.inputs import as_logits
+from rtc_bench.calibration.networks import state_dict_of
 from rtc_bench.calibration.stopper import Stopper
 from rtc_bench.errors import InputError
-from rtc_bench.integrations.base import squeeze_margins
 
 
 class CalibratedModule(nn.Module):
     """Calibrated probabilities from the mean logits of a copy of `model` for each kept state.
 
-    It is for prediction: the calibrator runs in NumPy, so no gradient passes through it and it
-    cannot be exported as a graph. `torch.save` saves it whole.
+    It is for prediction, and no gradient passes through it. `torch.save` saves it whole. With the
+    calibrator `auto` it can be traced and exported; the others run in NumPy, and cannot.
     """
 
     def __init__(self, model: nn.Module, stopper: Stopper) -> None:
@@ -35,18 +36,24 @@ class CalibratedModule(nn.Module):
     def forward(self, *args: Any, **kwargs: Any) -> torch.Tensor:
         """Probabilities (n, K) in float32, on the model's device."""
         logits = torch.stack([member(*args, **kwargs).float() for member in self.members]).mean(0)
-        probabilities = np.ascontiguousarray(
-            self.calibrator.predict_proba(as_logits(squeeze_margins(logits))), np.float32
+        if isinstance(self.calibrator, Auto | Uncalibrated):
+            logits = logits.reshape(logits.shape[0], -1)
+            # A binary margin becomes the second of two columns.
+            logits = nn.functional.pad(logits, (self.calibrator.n_classes - logits.shape[1], 0))
+            shifts = np.asarray(getattr(self.calibrator, "intercept", 0.0)).tolist()
+            return (self.calibrator.beta * logits + logits.new_tensor(shifts)).softmax(dim=1)
+        if torch.jit.is_tracing():
+            raise InputError(
+                "This calibrator runs in NumPy, so a trace would repeat the example's output for "
+                "any input. Only the calibrator 'auto' can be traced."
+            )
+        probabilities = self.calibrator.predict_proba(as_logits(logits))
+        return torch.as_tensor(
+            np.ascontiguousarray(probabilities, np.float32), device=logits.device
         )
-        return torch.as_tensor(probabilities, device=logits.device)
 
 
 def _with_state(model: nn.Module, state: Any) -> nn.Module:
-    if not isinstance(state, Mapping):
-        raise InputError(
-            f"The stopper kept a {type(state).__name__}, not a state dict. "
-            "Train with stopper.update(logits, labels, model.state_dict())."
-        )
     member = deepcopy(model)
-    member.load_state_dict(state)
+    member.load_state_dict(state_dict_of(state))
     return member

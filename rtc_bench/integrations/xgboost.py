@@ -1,44 +1,59 @@
 """Early stopping and calibration as an XGBoost callback."""
 
 import json
+import operator
+import pickle
+import re
 from collections.abc import Callable
-from copy import copy
-from typing import Any
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
 
 import numpy as np
-from xgboost import Booster, DMatrix, XGBModel
-from xgboost.callback import TrainingCallback
+from xgboost import Booster, DMatrix, QuantileDMatrix, XGBModel, train
+from xgboost.callback import EarlyStopping, TrainingCallback
 
+from rtc_bench.calibration.calibrators.auto import Auto
+from rtc_bench.calibration.criteria import DEFAULT_CRITERION
+from rtc_bench.calibration.folding import Rescaling
+from rtc_bench.calibration.inputs import as_labels
 from rtc_bench.errors import InputError
-from rtc_bench.integrations.base import (
-    CALIBRATOR_KEY,
-    BoosterAdapter,
-    squeeze_margins,
-    to_json,
-    weights_or_none,
+from rtc_bench.integrations.base import CALIBRATOR_KEY, arguments_of, callers, weights_or_none
+from rtc_bench.integrations.booster import BoosterAdapter
+from rtc_bench.integrations.xgboost_trees import first_rounds, rescale
+
+_OBJECTIVES = (
+    "binary:logistic",
+    "binary:logitraw",
+    "reg:logistic",
+    "multi:softprob",
+    "multi:softmax",
 )
 
 
 class XGBoostStopper(BoosterAdapter, TrainingCallback):
     """Stops `xgboost.train` or `XGBClassifier.fit` on the criterion of `validation`.
 
-    Training then returns the model of the best round, whether or not `patience` ran out. The
-    calibrator is among the booster's attributes.
+    Training then returns the calibrated model of the best round, whether or not `patience` ran out.
+    Once it has trained, the stopper pickles without its validation rows.
     """
 
     def __init__(
         self,
         validation: DMatrix,
         patience: int | None = None,
-        criterion: str | Callable[..., Any] = "ts-refinement",
-        calibrator: Any = "ts",
+        criterion: str | Callable[..., Any] = DEFAULT_CRITERION,
+        calibrator: Any = Auto.name,
+        *,
+        fold: bool = True,
     ) -> None:
         _check_matrix(validation, "validation")
         if validation.get_label().size == 0:
             raise InputError("validation has no labels. Build it as xgboost.DMatrix(X, label=y).")
-        super().__init__(patience, criterion, calibrator)
+        super().__init__(patience, criterion, calibrator, fold=fold)
         self._validation: DMatrix | None = validation
-        self._can_cut = True
 
     def before_training(self, model: Any) -> Any:
         if not isinstance(model, Booster):
@@ -46,63 +61,158 @@ class XGBoostStopper(BoosterAdapter, TrainingCallback):
                 "XGBoostStopper follows one model, so it cannot be used in xgboost.cv."
             )
         if self._validation is None:
-            raise InputError("A pickled XGBoostStopper has no validation rows. Make a new one.")
-        self._restart()
-        self._booster, self._earlier_rounds = None, model.num_boosted_rounds()
-        self._labels = self._validation.get_label()
+            raise InputError(
+                "This XGBoostStopper was pickled without its validation rows, because it had "
+                "trained or they were a QuantileDMatrix. Make a new one, with a DMatrix."
+            )
+        arguments = arguments_of(train)
+        if any(isinstance(one, EarlyStopping) for one in arguments.get("callbacks") or ()):
+            raise self._own_stopping_error("XGBoost's early_stopping_rounds or EarlyStopping")
+        if not arguments.get("obj") and (cause := self._obstacle(model)):
+            raise InputError(f"XGBoostStopper cannot score this model: {cause}.")
+        _refuse_pipeline()
+        has_offset = self._validation.get_base_margin().size > 0
+        self._begin("β would have to scale the rows' base_margin too" if has_offset else None)
+        self._earlier_rounds, self._can_cut = model.num_boosted_rounds(), _can_cut(model)
+        self._labels = as_labels(self._validation.get_label(), self._validation.num_row())
         self._weights = weights_or_none(self._validation.get_weight())
-        # DART reweighs earlier trees and the linear booster has none, so those have to be copied.
-        kind = json.loads(model.save_config())["learner"]["gradient_booster"]["name"]
-        self._can_cut = kind == "gbtree"
         return model
 
     def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
         # The booster keeps running predictions for a matrix it has seen, so this adds one round's
         # trees. An iteration range or a new matrix would predict with all of them again.
-        logits, state = self._logits(model, self._validation), None if self._can_cut else model
-        return self._stopper.update(logits, self._labels, state, self._weights)
+        options = {"output_margin": True, "validate_features": not self.history}
+        logits, state = model.predict(self._validation, **options), None if self._can_cut else model
+        return self._stopper.observe(logits, self._labels, state, self._weights)
 
     def after_training(self, model: Any) -> Any:
         if not self.history:
             return model
-        best = _cut(model, self.best_round) if self._can_cut else self._stopper.best_state
-        stored = to_json(self.calibrator, n_rounds=best.num_boosted_rounds())
-        best.set_attr(**{CALIBRATOR_KEY: stored})
-        self._booster = best
+        assert self._validation is not None
+        stopper = self._stopper
+        best = first_rounds(model, self.best_round) if self._can_cut else stopper.best_state.copy()
+        # An earlier training's choice would make XGBClassifier predict with fewer rounds.
+        best.set_attr(best_iteration=None, best_score=None)
+        self._finish(best, self._validation, stopper.best_logits)
         return best
 
-    def __getstate__(self) -> dict[str, Any]:
-        # A DMatrix cannot be pickled, and an XGBClassifier pickles its callbacks with it.
-        return {**vars(self), "_validation": None}
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "XGBoostStopper":
-        # For sklearn.clone. Sharing is safe: training replaces the other attributes.
-        twin = copy(self)
-        twin._validation = self._validation
+    def __sklearn_clone__(self) -> Self:
+        twin = self.__deepcopy__({})
+        twin._restart()
+        twin._booster = None
         return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # Sharing is safe: a training replaces the attributes that it changes.
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An `XGBClassifier` pickles its callbacks, and must load where rtc_bench is missing.
+
+        So the pickle looks this class up by name. Where it finds none, the stopper stays bytes.
+        """
+        rows = None if self.history else _to_bytes(self._validation)
+        content = pickle.dumps((type(self), {**vars(self), "_validation": rows}))
+        package = _Call(getattr, _Call(find_spec, "rtc_bench"), "name", "builtins")
+        found = _Call(getattr, _Call(import_module, package), XGBoostStopper.__name__, None)
+        return operator.call, (_Call(getattr, found, "_from_bytes", bytes), content)
+
+    @staticmethod
+    def _from_bytes(content: bytes) -> "XGBoostStopper":
+        kind, attributes = pickle.loads(content)
+        stopper = kind.__new__(kind)
+        vars(stopper).update(attributes, _validation=_to_matrix(attributes["_validation"]))
+        return stopper
 
     @staticmethod
     def _logits(model: Any, data: Any) -> np.ndarray:
         if isinstance(model, XGBModel):
-            return squeeze_margins(model.predict(data, output_margin=True))
+            return model.predict(data, output_margin=True)
         _check_matrix(data, "data")
-        return squeeze_margins(model.predict(data, output_margin=True, strict_shape=True))
+        return model.predict(data, output_margin=True, strict_shape=True)
 
     @staticmethod
-    def _stored(model: Any) -> tuple[str | None, int]:
-        booster = model.get_booster() if isinstance(model, XGBModel) else model
-        return booster.attr(CALIBRATOR_KEY), booster.num_boosted_rounds()
+    def _held(model: Any) -> str | None:
+        return _booster_of(model).attr(CALIBRATOR_KEY)
+
+    @staticmethod
+    def _n_rounds(model: Any) -> int:
+        return _booster_of(model).num_boosted_rounds()
+
+    @staticmethod
+    def _obstacle(model: Any) -> str | None:
+        learner = json.loads(_booster_of(model).save_config())["learner"]
+        if (objective := learner["objective"]["name"]) not in _OBJECTIVES:
+            return (
+                f"the objective {objective} gives no logits of classes, "
+                "as binary:logistic and multi:softprob do"
+            )
+        if int(learner["learner_model_param"]["num_target"]) > 1:
+            return "it predicts several targets, not one class"
+        return None
+
+    @staticmethod
+    def _rewrite(model: Any, rescaling: Rescaling | None, held: str | None) -> None:
+        if rescaling:
+            rescale(_booster_of(model), rescaling)
+        _booster_of(model).set_attr(**{CALIBRATOR_KEY: held})
 
 
-def _cut(booster: Booster, n_rounds: int) -> Booster:
-    """The first rounds. A slice drops the names of categories, so they are copied back into it."""
-    first = booster[:n_rounds]
-    if "c" in (booster.feature_types or ()):
-        source, target = (json.loads(part.save_raw("json")) for part in (booster, first))
-        if names := source["learner"]["gradient_booster"]["model"].get("cats"):
-            target["learner"]["gradient_booster"]["model"]["cats"] = names
-            first.load_model(bytearray(json.dumps(target, ensure_ascii=False), "utf-8"))
-    return first
+class _Call:
+    """Pickles as a call, which is made when the pickle is loaded."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._call = function, arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._call
+
+
+def _booster_of(model: Any) -> Booster:
+    return model.get_booster() if isinstance(model, XGBModel) else model
+
+
+def _can_cut(booster: Booster) -> bool:
+    """Whether later rounds leave earlier ones as they are. Dropout and a linear model do not."""
+    config = booster.save_config()
+    # From XGBoost 3.3, a model with dropout calls itself gbtree too.
+    dropout = re.findall(r'"(?:rate_drop|one_drop)":"([^"]*)"', config)
+    kind = json.loads(config)["learner"]["gradient_booster"]["name"]
+    return kind == "gbtree" and not any(map(float, dropout))
+
+
+def _refuse_pipeline() -> None:
+    """A pipeline transforms the training rows, but cannot reach a callback's validation rows."""
+    for frame in callers():
+        owner = frame.f_locals.get("self") if frame.f_code.co_name == "fit" else None
+        kinds = {kind.__name__ for kind in type(owner).__mro__}
+        if "RefinementClassifier" in kinds:
+            return  # It holds out rows that are already transformed.
+        steps = getattr(owner, "steps", ()) if "Pipeline" in kinds else ()
+        if any(hasattr(step, "transform") for _, step in steps[:-1]):
+            raise InputError(
+                "XGBoostStopper's validation rows do not pass through a Pipeline's earlier steps. "
+                "End the pipeline with rtc_bench.RefinementClassifier(XGBClassifier()) instead."
+            )
+
+
+def _to_bytes(matrix: DMatrix | None) -> bytes | None:
+    """A DMatrix cannot be pickled, but it can be saved, unless it has only quantiles."""
+    if matrix is None or isinstance(matrix, QuantileDMatrix):
+        return None
+    with TemporaryDirectory() as folder:
+        matrix.save_binary(path := Path(folder, "rows"))
+        return path.read_bytes()
+
+
+def _to_matrix(content: bytes | None) -> DMatrix | None:
+    if content is None:
+        return None
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "rows")).write_bytes(content)
+        return DMatrix(path, silent=True)
 
 
 def _check_matrix(value: Any, name: str) -> None:

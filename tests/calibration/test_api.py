@@ -107,7 +107,7 @@ def test_calibrated_predictions_have_no_calibration_error(loss, calibrator):
         (([0.1, 0.2], [0, 0.5]), "whole numbers"),
         (([0.1, 0.2], ["a", "b"]), "labels must be numbers"),
         (([0.1, 0.2], [0]), r"labels must have shape \(2,\)"),
-        (([[0.1], [0.2]], [0, 1]), r"shape \(2, 1\)"),
+        (([[[0.1]], [[0.2]]], [0, 1]), r"shape \(2, 1, 1\)"),
         (([[0.1, 0.2], [0.3]], [0, 1]), "rectangular"),
         (([], []), "no rows"),
         (([0.1], [0], "Brier"), "Did you mean 'brier'"),

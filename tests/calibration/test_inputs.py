@@ -1,5 +1,3 @@
-import warnings
-
 import numpy as np
 import plain
 import pytest
@@ -11,16 +9,30 @@ LOGITS, LABELS = plain.noisy_logits(np.random.default_rng(0), 100, 2)
 FUNCTIONS = ["fit_temperature", "ts_refinement", "decompose", "fit_calibrator"]
 
 
+@pytest.mark.filterwarnings("ignore::rtc_bench.TemperatureBoundWarning")
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_probabilities_give_a_warning_and_logits_none(name):
+def test_probabilities_are_refused_and_logits_are_not(name):
     function, probabilities = getattr(rtc_bench, name), softmax(LOGITS, axis=1)
-    for form in (probabilities, probabilities.astype(np.float16), probabilities[:, 1]):
-        with pytest.warns(UserWarning, match="look like probabilities") as caught:
+    for form in (probabilities, probabilities.astype(np.float16), probabilities[:, 1:]):
+        with pytest.raises(ValueError, match="probabilities, not logits"):
             function(form, LABELS)
-        assert caught[0].filename == __file__
-    with warnings.catch_warnings(action="error"):
-        for form in (LOGITS, np.log(probabilities), probabilities / 2, probabilities[:, 1] / 9):
-            function(form, LABELS)
+    untrained = 0.2 + np.cos(np.arange(100)) / 10
+    for form in (LOGITS, np.log(probabilities), probabilities - 1, untrained, np.eye(2)[LABELS]):
+        function(form, LABELS)
+
+
+def test_the_probabilities_of_a_rare_event_are_refused():
+    rng = np.random.default_rng(0)
+    probabilities = 0.3 * rng.random(2000) ** 4
+    with pytest.raises(ValueError, match="probabilities, not logits"):
+        rtc_bench.fit_calibrator(probabilities, rng.random(2000) < probabilities)
+
+
+def test_isotonic_regression_interpolates_between_the_tiniest_probabilities():
+    calibrator = rtc_bench.fit_calibrator([-730, -715, 5], [0, 1, 1], "isotonic")
+    # e^−720 lies e^−5 of the way from e^−730 to e^−715, and smoothing adds an eighth.
+    expected = 0.75 * np.exp(-5) + 1 / 8
+    assert calibrator.predict_proba([-720])[0, 1] == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("masked", range(3))

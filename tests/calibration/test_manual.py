@@ -31,7 +31,7 @@ def test_every_example_runs_and_its_stated_values_hold(tmp_path, monkeypatch):
         for name, stated in re.findall(r"^(\w+) = .*  # ([\d.]+)$", block, re.MULTILINE):
             assert names[name] == pytest.approx(float(stated), abs=5e-4)
             n_stated += 1
-    assert (n_predictors, n_stated) == (5, 3)
+    assert (n_predictors, n_stated) == (6, 3)
     assert names["search"].best_params_ == {"max_depth": 8}
     assert len(names["stopper"].history) < 500
 
@@ -43,10 +43,13 @@ def test_every_example_runs_and_its_stated_values_hold(tmp_path, monkeypatch):
     assert log_loss(words[names["y_test"]], names["probabilities"]) < 0.9
 
 
-def test_the_numpy_example_predicts_like_the_saved_calibrator(tmp_path, monkeypatch):
+@pytest.mark.parametrize("columns", [np.s_[:], 0, np.s_[:1]], ids=["three", "margin", "column"])
+def test_the_numpy_example_predicts_like_the_saved_calibrator(columns, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     apply = runpy.run_path(str(PAGE.parents[1] / "examples/apply_saved.py"))["apply"]
     logits, labels = plain.noisy_logits(np.random.default_rng(0), 200, 3)
+    logits = logits[:, columns] + 2
+    labels = labels if logits.size > 200 else labels == 0
     for method in set(built_in()) - {"none", "isotonic"}:
         calibrator = rtc_bench.fit_calibrator(logits, labels, method)
         calibrator.save("other.json")

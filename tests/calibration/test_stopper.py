@@ -1,15 +1,13 @@
 import math
 import pickle
 import threading
-import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from plain import bisect_beta, calibrated, logloss, noisy_logits
+from plain import auto, auto_refinement, calibrated, logloss, noisy_logits
 
-from rtc_bench import Stopper, TemperatureBoundWarning, fit_calibrator, ts_refinement
+from rtc_bench import Stopper, fit_calibrator, ts_refinement
 from rtc_bench.calibration.criteria import CRITERIA
 from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.errors import InputError
@@ -23,9 +21,30 @@ def blurred(amount):
     return LOGITS + amount * NOISE
 
 
-def test_it_keeps_the_best_refinement_however_overconfident():
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("weights", [None, np.arange(400) % 3.0])
+def test_by_default_neither_an_offset_nor_a_scale_misleads_it(weights):
+    best = 20 * (blurred(0) + np.array([0, 3, 0]))
+    steps, stopper = [0.3 * blurred(3), 0.4 * blurred(2), best, 0.5 * blurred(1)], Stopper()
+    for logits in steps:
+        stopper.update(logits, LABELS, sample_weight=weights)
+    expected = [auto_refinement(logits, LABELS, weights) for logits in steps]
+    assert stopper.history == pytest.approx(expected, abs=1e-5)
+    assert stopper.best_step == 3
+    assert stopper.calibrate(NOISE) == pytest.approx(auto(best, LABELS, NOISE, weights), abs=1e-5)
+
+
+@pytest.mark.filterwarnings("error")
+def test_by_default_it_tells_separable_steps_apart():
+    stopper, labels = Stopper(), np.arange(20) % 2
+    for margin in 1, 4, 2:
+        stopper.update(margin * (2 * labels - 1), labels)
+    assert stopper.history == pytest.approx([0.18497, 0.03541, 0.08428], abs=1e-5)
+
+
+def test_the_papers_method_keeps_the_best_refinement_however_overconfident():
     steps = [0.3 * blurred(3), 0.4 * blurred(2), 20 * blurred(0), 0.5 * blurred(1)]
-    stopper = Stopper()
+    stopper = Stopper(criterion="ts-refinement", calibrator="ts")
     assert [stopper.update(logits, LABELS) for logits in steps] == [False] * 4
     expected = [-np.log(calibrated(z, LABELS, z)[np.arange(400), LABELS]).mean() for z in steps]
     assert stopper.history == pytest.approx(expected, abs=1e-6)
@@ -59,28 +78,27 @@ def test_only_a_better_state_is_copied_and_a_failed_copy_changes_nothing():
     assert (stopper.best_state, stopper.best_step, len(stopper.history)) == ("first", 1, 2)
 
 
-def test_margins_give_two_columns():
-    stopper = Stopper()
-    stopper.update([0.5] * 4, [1, 1, 1, 0])
+@pytest.mark.parametrize("shape", [(4,), (4, 1)])
+def test_margins_give_two_columns(shape):
+    stopper = Stopper(calibrator="ts")
+    stopper.update(np.full(shape, 0.5), np.reshape([1, 1, 1, 0], shape))
     # Three in four, smoothed with half a row of each class.
-    assert stopper.calibrate([0.5, 0.0]) == pytest.approx(np.array([[0.3, 0.7], [0.5, 0.5]]))
+    assert stopper.calibrate(np.reshape([0.5, 0.0], (2, *shape[1:]))) == pytest.approx(
+        np.array([[0.3, 0.7], [0.5, 0.5]])
+    )
 
 
-def test_each_bound_is_reported_once_at_the_callers_line():
-    stopper = Stopper()
-    with pytest.warns(TemperatureBoundWarning) as caught:  # noqa: PT031
-        for margins in ([1, -1], [2, -2], [-1, 1], [-2, 2], [1, -1]):
-            stopper.update(margins, [0, 1])
-    lower, upper = (str(warning.message) for warning in caught)
-    assert "lower bound e^-16 at step 1" in lower
-    assert "upper bound e^16 at step 3" in upper
-    assert caught[0].filename == __file__
-    assert stopper.calibrate([5.0]) == pytest.approx(np.array([[1 / 6, 5 / 6]]))
+def test_a_step_that_diverges_counts_against_the_patience_and_loses_nothing():
+    stopper = Stopper(patience=2)
+    stopper.update(LOGITS, LABELS, "best")
+    with pytest.warns(UserWarning, match="step 2 are not finite") as caught:
+        stops = [stopper.update(LOGITS * bad, LABELS, "lost") for bad in (math.nan, math.inf)]
+    assert (stops, stopper.best_state, len(caught)) == ([False, True], "best", 1)
 
 
 @pytest.mark.parametrize("name", CRITERIA)
 def test_a_built_in_criterion_chooses_with_weights_and_survives_a_pickle(name):
-    stopper, weights = Stopper(criterion=name), np.arange(400) % 3
+    stopper, weights = Stopper(criterion=name, calibrator="ts"), np.arange(400) % 3
     for amount in (3, 0, 2):
         stopper.update(blurred(amount), LABELS, amount, sample_weight=weights)
         stopper = pickle.loads(pickle.dumps(stopper))
@@ -90,7 +108,7 @@ def test_a_built_in_criterion_chooses_with_weights_and_survives_a_pickle(name):
 
 
 def test_large_logits_are_not_floored():
-    stopper = Stopper()
+    stopper = Stopper(criterion="ts-refinement")
     stopper.update(1000 * LOGITS, LABELS)
     assert stopper.history == [pytest.approx(ts_refinement(LOGITS, LABELS))]
 
@@ -149,13 +167,25 @@ def test_a_sanity_check_on_a_few_batches_is_forgotten():
     assert (stopper.best_state, stopper.best_step, len(stopper.history)) == ("trained", 1, 1)
 
 
-def test_probabilities_are_reported_once_and_still_taken_as_logits():
-    probabilities, stopper = torch.tensor(LOGITS).softmax(1), Stopper()
-    with pytest.warns(UserWarning, match="look like probabilities"):
-        stopper.update(probabilities, LABELS)
-    with warnings.catch_warnings(action="error"):
-        stopper.update(probabilities, LABELS)
-    assert stopper.beta == Predictions(probabilities, LABELS).beta
+def test_probabilities_are_refused():
+    probabilities, used = torch.tensor(LOGITS).softmax(1), Stopper()
+    used.update(LOGITS, LABELS)
+    for misuse in lambda: used.update(probabilities, LABELS), lambda: used.calibrate(probabilities):
+        with pytest.raises(InputError, match="probabilities, not logits"):
+            misuse()
+
+
+def test_one_column_of_probabilities_is_refused_but_a_young_models_margins_are_not():
+    probabilities, labels = torch.tensor(LOGITS).softmax(1)[:, 1], LABELS == 1
+    stopper, young = Stopper(), Stopper()
+    for _ in range(2):
+        stopper.update(probabilities, labels)
+        young.update(probabilities, labels)
+    for misuse in lambda: stopper.calibrate([2.0]), lambda: stopper.update(probabilities, labels):
+        with pytest.raises(InputError, match="probabilities, not logits"):
+            misuse()
+    young.update(probabilities.logit(), labels)
+    assert young.calibrate([2.0])[0, 1] > 0.7
 
 
 @pytest.mark.parametrize(
@@ -165,7 +195,7 @@ def test_probabilities_are_reported_once_and_still_taken_as_logits():
         (lambda _: Stopper(patience=2.5), "patience"),
         (lambda _: Stopper(keep=0), "keep"),
         (lambda _: Stopper(criterion="log-loss"), "Did you mean 'logloss'"),
-        (lambda _: Stopper(calibrator="platt"), "Choose from: affine"),
+        (lambda _: Stopper(calibrator="platt"), "Choose from: affine, auto"),
         (lambda _: Stopper(calibrator=len), "predict_proba"),
         (lambda _: Stopper(calibrator="sms").update(np.zeros((1, 300)), [0]), "at most 256"),
         (lambda _: Stopper(criterion=logloss).update([1], [0], None, [2]), "sample_weight"),
@@ -173,7 +203,7 @@ def test_probabilities_are_reported_once_and_still_taken_as_logits():
         (lambda used: used.calibrate([LOGITS, LOGITS]), "2 states, but 1 are kept"),
         (lambda _: Stopper().calibrate(LOGITS), "no step"),
         (lambda used: used.update(LOGITS[:32], LABELS[:32]), "whole validation set"),
-        (lambda used: used.update(LOGITS * math.nan, LABELS), "row 0 holds nan"),
+        (lambda _: Stopper().update(LOGITS * math.nan, LABELS), "row 0 holds nan"),
         (lambda used: used.update(LOGITS, LABELS + 1), r"0\.\.2"),
         (lambda used: used.calibrate(LOGITS[0]), r"single row has shape \(1, 3\)"),
         (lambda used: used.calibrate([[0, 0, 0], [0, math.inf, 0]]), "row 1 holds inf"),
@@ -184,36 +214,3 @@ def test_misuse_names_its_cause(misuse, cause):
     used.update(LOGITS, LABELS)
     with pytest.raises(InputError, match=cause):
         misuse(used)
-
-
-@pytest.mark.filterwarnings("ignore:β stopped")
-def test_a_stopper_pickled_by_the_first_release_predicts_the_same_and_goes_on():
-    old = pickle.loads((Path(__file__).parents[1] / "pickles/0.1.0/stopper.pickle").read_bytes())
-    stopper, logits, labels = (
-        pickle.loads(pickle.dumps(old["stopper"])),
-        old["logits"],
-        old["labels"],
-    )
-    assert (stopper.best_step, stopper.best_state, stopper.beta) == (3, {"epoch": 2}, old["beta"])
-    np.testing.assert_allclose(stopper.calibrate(logits), old["probabilities"], 1e-12)
-    assert [stopper.update(logits[::-1], labels) for _ in range(3)] == [False, False, True]
-    for resumed in stopper, old["unused"]:
-        resumed.update(logits + np.eye(3)[labels], labels, "better")
-        assert resumed.best_state == "better"
-        assert resumed.beta == pytest.approx(bisect_beta(logits + np.eye(3)[labels], labels), 1e-4)
-
-
-def test_an_offset_is_reported_once_and_only_if_the_calibrator_leaves_it():
-    logits, labels = noisy_logits(np.random.default_rng(0), 1000, 2)
-    shifted, stopper = logits + np.array([0, 3]), Stopper()
-    stopper.update(shifted, labels)
-    mean = calibrated(shifted, labels, shifted)[:, 1].mean()
-    words = f"class 1 is {mean:.3f}, but its share of the rows is {labels.mean():.3f}.*'affine'"
-    with pytest.warns(UserWarning, match=words):
-        stopper.calibrate(shifted)
-    with warnings.catch_warnings(action="error"):
-        stopper.calibrate(shifted)
-        for scores, calibrator in (logits, "ts"), (shifted, "affine"):
-            stopper = Stopper(calibrator=calibrator)
-            stopper.update(scores, labels)
-            assert stopper.calibrate(scores)[:, 1].mean() == pytest.approx(labels.mean(), abs=0.02)

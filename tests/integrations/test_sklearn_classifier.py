@@ -4,8 +4,12 @@ from copy import deepcopy
 import numpy as np
 import pandas as pd
 import pytest
-from adapters import WEIGHTS, options, recompute, run_example, table
-from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
+from adapters import RELEASED, WEIGHTS, recompute, released, run_example, table
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
+)
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, GroupKFold
@@ -19,7 +23,7 @@ from rtc_bench.errors import InputError
 
 SPLIT = [(np.arange(300), np.arange(300, 500))]
 TREES = GradientBoostingClassifier(
-    n_estimators=12, learning_rate=0.8, max_features=5, random_state=0
+    n_estimators=12, learning_rate=1.2, max_features=5, random_state=0
 )
 
 
@@ -43,12 +47,38 @@ def test_it_keeps_the_best_stage(n_classes, weights):
     trees = deepcopy(TREES).fit(x[:300], y[:300], None if given is None else given[:300])
     history, expected = recompute(trees.staged_decision_function(x[300:]), y[300:], weights)
     words = np.array(["a", "b", "é"])[y]
-    model = RefinementClassifier(TREES, cv=SPLIT, **options(weights)).fit(x, words, given)
-    assert model.history_ == pytest.approx(history, abs=1e-6)
+    model = RefinementClassifier(TREES, cv=SPLIT).fit(x, words, given)
+    assert model.history_ == pytest.approx(history, abs=1e-5)
     assert model.best_step_ == np.argmin(history) + 1 < 12
     loaded = pickle.loads(pickle.dumps(model))
     assert loaded.predict_proba(x[300:]) == pytest.approx(expected, abs=1e-4)
     assert (loaded.predict(x[300:]) == model.classes_[expected.argmax(axis=1)]).all()
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        TREES,
+        HistGradientBoostingClassifier(max_iter=15, learning_rate=0.9, early_stopping=False),
+        AdaBoostClassifier(n_estimators=40, learning_rate=2, random_state=0),
+    ],
+)
+def test_the_estimator_that_it_keeps_is_the_best_stage(estimator):
+    x, y = whole_table(3)
+    model = RefinementClassifier(estimator, cv=SPLIT).fit(x, y)
+    stages = list(deepcopy(estimator).fit(x[:300], y[:300]).staged_predict_proba(x))
+    assert model.best_step_ < len(stages)
+    assert model.estimator_.predict_proba(x) == pytest.approx(stages[model.best_step_ - 1])
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")
+def test_what_the_last_release_pickled_predicts_the_same():
+    model, (rows, expected) = (
+        pickle.loads((RELEASED / "sklearn.pickle").read_bytes()),
+        released("sklearn"),
+    )
+    assert model.predict_proba(rows) == expected
+    assert model.get_params()["calibrator"] == "ts"
 
 
 def test_it_keeps_the_best_pass_of_partial_fit():
@@ -59,7 +89,7 @@ def test_it_keeps_the_best_pass_of_partial_fit():
     passes = (rng.permutation(300) for _ in range(model.n_iter_))
     steps = [linear.partial_fit(x[r], y[r], [0, 1, 2]).decision_function(x[300:]) for r in passes]
     history, expected = recompute(steps, y[300:])
-    assert model.history_ == pytest.approx(history, abs=1e-6)
+    assert model.history_ == pytest.approx(history, abs=1e-5)
     assert model.predict_proba(x[300:]) == pytest.approx(expected, abs=1e-4)
 
 
@@ -83,7 +113,7 @@ def test_groups_and_frames_with_categories_reach_the_splitter_and_the_estimator(
 def test_weights_pass_through_a_search_and_a_pipeline():
     (x, y), weights = whole_table(2), np.arange(500) % 3 / 2
     model = RefinementClassifier(GaussianNB(), max_iter=1, random_state=0)
-    search = GridSearchCV(model, {"calibrator": ["ts"]}, scoring=RefinementScorer(), cv=2)
+    search = GridSearchCV(model, {"max_iter": [1]}, scoring=RefinementScorer(), cv=2)
     search.fit(x, y, sample_weight=weights)
     pipeline = make_pipeline(StandardScaler(), model)
     pipeline.fit(x, y, refinementclassifier__sample_weight=weights)

@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from adapters import options, recompute, run_example
+from adapters import recompute, run_example, served
 from plain import logloss
+from scipy.special import softmax
 
 import rtc_bench
 from rtc_bench.errors import InputError
 
 hf = pytest.importorskip("transformers")
 TrainerStopper = rtc_bench.TrainerStopper
-pytestmark = pytest.mark.filterwarnings("ignore:.*(pin_memory|β stopped|mean calibrated)")
+pytestmark = pytest.mark.filterwarnings("ignore:.*pin_memory")
 
 TOKENS = np.random.default_rng(0).integers(5, 25, (160, 6))
 WEIGHTS = np.arange(96) % 4 + 0.5
@@ -55,7 +56,11 @@ def held_out_logits(model):
     return model.eval()(torch.tensor(TOKENS[64:])).logits.numpy()
 
 
-def train(model, labels, stopper, weights=None, **changes):
+def own_probabilities(model):
+    return softmax(held_out_logits(model), axis=-1)
+
+
+def train(model, labels, stopper, weights=None, resume=None, **changes):
     """The trainer, and the logits at each evaluation as a user's own metric saw them."""
     steps = []
 
@@ -65,7 +70,7 @@ def train(model, labels, stopper, weights=None, **changes):
 
     fitted = trainer(model, labels, metrics, **changes)
     stopper.attach(fitted, weights)
-    fitted.train()
+    fitted.train(resume)
     return fitted, steps
 
 
@@ -77,9 +82,9 @@ def train(model, labels, stopper, weights=None, **changes):
         (3, None, {"eval_strategy": "steps", "eval_steps": 3, "save_steps": 1000}),
     ],
 )
-def test_the_saved_model_is_the_best_and_holds_its_calibrator(n_classes, weights, changes):
+def test_the_saved_model_is_the_best_one_calibrated(n_classes, weights, changes):
     kind, labels = hf.BertForSequenceClassification, noisy_labels(n_classes)[:, 0]
-    stopper = TrainerStopper(3, **options(weights))
+    stopper = TrainerStopper(3)
     fitted, steps = train(bert(kind, n_classes), labels, stopper, weights, **changes)
     history, expected = recompute(steps, labels[64:], weights)
     assert stopper.best_step == np.argmin(history) + 1 == len(history) - 3
@@ -91,6 +96,14 @@ def test_the_saved_model_is_the_best_and_holds_its_calibrator(n_classes, weights
         loaded = kind.from_pretrained(folder)
         probabilities = TrainerStopper.calibrator_of(loaded).predict_proba(held_out_logits(loaded))
         assert probabilities == pytest.approx(expected, abs=1e-4)
+    if weights is not None:
+        code = """
+            import torch, transformers
+            model = transformers.AutoModelForSequenceClassification.from_pretrained("best")
+            found = model(torch.tensor(tokens)).logits.softmax(1).detach().numpy()
+        """
+        assert served(code, tokens=TOKENS[64:]) == pytest.approx(expected, abs=1e-4)
+    assert own_probabilities(kind.from_pretrained("best")) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("weights", [None, WEIGHTS])
@@ -100,19 +113,20 @@ def test_tokens_labelled_minus_100_are_ignored_and_so_are_further_outputs(weight
         bert(hf.BertForTokenClassification, 3),
     )
     model.config.output_hidden_states = True
-    stopper = TrainerStopper(**options(weights))
+    stopper = TrainerStopper()
     _, steps = train(model, labels, stopper, weights, num_train_epochs=4)
     kept = labels[64:] != -100
     of_tokens = None if weights is None else np.repeat(weights, kept.sum(axis=1))
     history, expected = recompute([logits[kept] for logits in steps], labels[64:][kept], of_tokens)
     assert stopper.history == pytest.approx(history, abs=1e-5)
-    probabilities = stopper.calibrator.predict_proba(held_out_logits(model)[kept])
-    assert probabilities == pytest.approx(expected, abs=1e-4)
+    assert own_probabilities(model)[kept] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_language_model_is_scored_on_the_next_token():
     model = hf.GPT2LMHeadModel(hf.GPT2Config(**SIZE, bos_token_id=0, eos_token_id=0))
-    stopper = TrainerStopper(criterion="logloss")
+    with pytest.raises(InputError, match=r"tied.*fold=False"):
+        train(model, TOKENS, TrainerStopper())
+    stopper = TrainerStopper(criterion="logloss", fold=False)
     _, steps = train(model, TOKENS, stopper, num_train_epochs=2)
     losses = [logloss(z[:, :-1].reshape(-1, 25), TOKENS[64:, 1:].ravel()) for z in steps]
     assert stopper.history == pytest.approx(losses, abs=1e-5)
@@ -129,8 +143,81 @@ def test_a_resumed_training_remembers_a_best_step_before_the_break():
     resumed = TrainerStopper(3).attach(again)
     again.train(later)
     assert resumed.history == pytest.approx(whole.history)
-    assert TrainerStopper.calibrator_of(again.model).beta == whole.beta
+    assert resumed.folded.beta == whole.folded.beta
     assert (held_out_logits(again.model) == held_out_logits(first)).all()
+
+
+def test_a_head_without_a_bias_is_scored_and_folded_with_a_temperature_alone():
+    config = hf.GPT2Config(**SIZE, bos_token_id=0, eos_token_id=0, pad_token_id=0)
+    model, labels = hf.GPT2ForSequenceClassification(config), noisy_labels(2)[:, -1]
+    stopper, weights = TrainerStopper(), 1 + 9.0 * labels[64:]
+    fitted, steps = train(model, labels, stopper, weights, num_train_epochs=4)
+    history, expected = recompute(steps, labels[64:], weights, intercept=False)
+    assert stopper.history == pytest.approx(history, abs=1e-5)
+    fitted.save_model("best")
+    assert own_probabilities(model.from_pretrained("best")) == pytest.approx(expected, abs=1e-4)
+
+
+def test_tensors_that_are_saved_under_other_names_are_those_of_the_best_step_too():
+    size = {name: SIZE[name] for name in SIZE.keys() - {"vocab_size"}}
+    config = hf.ViTConfig(**size, intermediate_size=16, image_size=4, patch_size=2, num_labels=2)
+    torch.manual_seed(0)
+    hf.ViTForImageClassification(config).save_pretrained("vit")
+    model, images = hf.ViTForImageClassification.from_pretrained("vit"), torch.randn(160, 3, 4, 4)
+    labels = (images[:, 0].mean((1, 2)) + torch.randn(160) / 4 > 0).long()
+    rows = [{"pixel_values": x, "labels": y} for x, y in zip(images, labels.tolist(), strict=True)]
+    fitted, steps = trainer(model, labels, lambda seen: steps.append(seen.predictions) or {}), []
+    fitted.train_dataset, fitted.eval_dataset = rows[:64], rows[64:]
+    TrainerStopper(3).attach(fitted)
+    fitted.train()
+    found = model.eval()(images[64:]).logits.softmax(1).detach().numpy()
+    assert found == pytest.approx(recompute(steps, labels[64:].numpy())[1], abs=1e-4)
+
+
+def test_the_best_of_a_training_without_a_stopper_is_forgotten_on_resuming():
+    kind, labels = hf.BertForSequenceClassification, noisy_labels(2)[:, 0]
+    first = {"save_strategy": "epoch", "metric_for_best_model": "own", "greater_is_better": False}
+    trainer(bert(kind, 2), labels, lambda _: {"own": 0.0}, num_train_epochs=2, **first).train()
+    model = bert(kind, 2)
+    _, steps = train(model, labels, TrainerStopper(2), resume=True, save_strategy="epoch")
+    assert own_probabilities(model) == pytest.approx(recompute(steps, labels[64:])[1], abs=1e-4)
+
+
+def test_a_held_calibrator_outlives_a_narrower_type_but_not_further_training():
+    model, labels = bert(hf.BertForSequenceClassification, 2), noisy_labels(2)[:, 0]
+    fitted, steps = train(model, labels, TrainerStopper(fold=False), num_train_epochs=2)
+    fitted.save_model("best")
+    assert (
+        TrainerStopper.calibrator_of(model.from_pretrained("best", dtype="bfloat16")).name == "auto"
+    )
+    loaded = model.from_pretrained("best")
+    for _ in range(2):
+        rtc_bench.fold(loaded, TrainerStopper.calibrator_of(loaded), torch.tensor(TOKENS[:4]))
+    assert own_probabilities(loaded) == pytest.approx(recompute(steps, labels[64:])[1], abs=1e-4)
+    trainer(model, labels, num_train_epochs=1).train()
+    with pytest.raises(InputError, match="weights have changed"):
+        TrainerStopper.calibrator_of(model)
+
+
+def test_weights_stay_with_their_rows_when_batches_are_grouped_by_length():
+    model, labels = bert(hf.BertForSequenceClassification, 2), noisy_labels(2)[:, 0]
+    stopper, grouped = TrainerStopper(), {"train_sampling_strategy": "group_by_length"}
+    _, steps = train(model, labels, stopper, WEIGHTS, num_train_epochs=3, **grouped)
+    assert stopper.history == pytest.approx(recompute(steps, labels[64:], WEIGHTS)[0], abs=1e-5)
+
+
+def test_masks_that_are_drawn_anew_give_each_evaluation_its_own_rows():
+    def masked(rows):
+        tokens = torch.tensor([row["input_ids"] for row in rows])
+        mask = torch.rand(tokens.shape) < 0.3
+        return {"input_ids": tokens.where(~mask, 4), "labels": tokens.where(mask, -100)}
+
+    config = hf.BertConfig(**SIZE, intermediate_size=16, tie_word_embeddings=False)
+    fitted = trainer(hf.BertForMaskedLM(config), TOKENS, num_train_epochs=4)
+    fitted.data_collator, stopper = masked, TrainerStopper().attach(fitted)
+    fitted.train()
+    assert len(stopper.history) == 4
+    assert stopper.folded.n_classes == 25
 
 
 def test_misuse_names_its_cause():
@@ -145,6 +232,11 @@ def test_misuse_names_its_cause():
         model.config.problem_type = None
         with pytest.raises(InputError, match=cause):
             train(model, given, TrainerStopper(), weights, **changes)
+    leftover = trainer(model, labels[:, 0])
+    leftover.add_callback(hf.EarlyStoppingCallback())
+    TrainerStopper(3).attach(leftover)
+    with pytest.raises(InputError, match="EarlyStoppingCallback would end"):
+        leftover.train()
     unattached = trainer(model, labels[:, 0])
     unattached.add_callback(TrainerStopper())
     with pytest.raises(InputError, match="attach"):
@@ -160,4 +252,5 @@ def test_the_example(monkeypatch):
     monkeypatch.setattr(sys, "argv", ["example", "table.parquet", "tiny"])
     names = run_example("transformers")
     assert names["probabilities"].shape == (12, 3)
-    assert names["calibrator"].beta == names["stopper"].beta
+    logits = names["trainer"].predict(names["rows"][:12]).predictions
+    assert names["probabilities"] == pytest.approx(softmax(logits, axis=1), abs=1e-5)

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from rtc_bench.calibration.auto import fit_auto
-from rtc_bench.calibration.calibrators.base import Calibrator, Rescaling
+from rtc_bench.calibration.calibrators.base import Calibrator
 from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.calibration.probabilities import softmax
 
@@ -21,10 +21,6 @@ class Auto(Calibrator):
 
     def __init__(self, intercept: bool = True) -> None:
         self._may_shift = intercept
-
-    def rescaling(self) -> Rescaling:
-        self._check_fitted()
-        return Rescaling(self.beta, self.intercept)
 
     def _fit(self, val: Predictions) -> None:
         fit = fit_auto(val, self._may_shift)

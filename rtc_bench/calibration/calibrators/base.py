@@ -5,7 +5,7 @@ import os
 from abc import ABC, abstractmethod
 from operator import index
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -16,17 +16,6 @@ from rtc_bench.errors import InputError
 
 FILE_FORMAT = "rtc-bench calibrator"
 FILE_VERSION = 1
-
-
-class Rescaling(NamedTuple):
-    """z ↦ βz + b. A model's last layer, or its leaves, can take this over."""
-
-    beta: float
-    intercept: np.ndarray
-
-    def of_outputs(self, n_outputs: int) -> np.ndarray:
-        """b for a model with that many outputs: one for each class, or the margin of two."""
-        return np.diff(self.intercept) if n_outputs == 1 else self.intercept
 
 
 class Calibrator(ABC):
@@ -72,10 +61,6 @@ class Calibrator(ABC):
         """Calibrated probabilities (n, K) in float64. A margin gives two columns."""
         self._check_fitted()
         return self._predict(as_new_logits(logits, self.n_classes))
-
-    def rescaling(self) -> Rescaling | None:
-        """What folding this into a model does to the logits; None if it cannot be folded."""
-        return None
 
     def test_scores(self, test: Predictions) -> dict[str, float]:
         """Every metric of the calibrated probabilities."""

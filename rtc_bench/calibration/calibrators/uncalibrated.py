@@ -3,7 +3,7 @@
 import numpy as np
 
 from rtc_bench.calibration import metrics
-from rtc_bench.calibration.calibrators.base import Calibrator, Rescaling
+from rtc_bench.calibration.calibrators.base import Calibrator
 from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.calibration.probabilities import softmax
 
@@ -13,10 +13,6 @@ class Uncalibrated(Calibrator):
 
     name = "none"
     beta = 1.0
-
-    def rescaling(self) -> Rescaling:
-        self._check_fitted()
-        return Rescaling(self.beta, np.zeros(self.n_classes))
 
     def test_scores(self, test: Predictions) -> dict[str, float]:
         return metrics.score(test)

@@ -1,0 +1,109 @@
+"""What the adapters for torch networks share."""
+
+import json
+import warnings
+from typing import Any
+
+import torch
+
+from rtc_bench.calibration.calibrators import Calibrator
+from rtc_bench.calibration.calibrators.auto import Auto
+from rtc_bench.calibration.folding import CannotFoldError, Rescaling, nothing_left
+from rtc_bench.calibration.networks import Head, Network
+from rtc_bench.errors import InputError
+from rtc_bench.integrations.base import CALIBRATOR_KEY, Adapter, from_json, notes_in, to_json
+
+_SAMPLED_WEIGHTS = 16
+
+
+class NetworkAdapter(Adapter):
+    """An adapter for a library that trains a torch model, and can resume from a checkpoint."""
+
+    def _score(self, logits: Any, labels: Any, state: Any, weights: Any) -> bool:
+        self._stopper.watch_for_probabilities(logits, labels)
+        return self._stopper.observe(logits, labels, state, weights)
+
+    def _try_folding(self, network: Network) -> None:
+        """Raise now if the end of training could not fold, and learn whether there is a bias."""
+        if self._folds and self._head(network).bias is None:
+            self._stopper.drop_intercept()
+
+    def _fold(self, network: Network | None) -> None:
+        """Fold into the best model, if that was asked for."""
+        if not self._folds:
+            return
+        calibrator = self._stopper.calibrator
+        if network is None or not isinstance(calibrator, Auto):
+            warnings.warn(
+                "The best model is from before the checkpoint that training went on from, and its "
+                "calibrator could not be folded. Apply stopper.calibrator to the model's logits.",
+                stacklevel=2,
+            )
+            return
+        network.fold(self._head(network), Rescaling.of(calibrator))
+        self.folded = calibrator
+
+    def _head(self, network: Network) -> Head:
+        return network.find_head()
+
+    def _progress(self, **notes: Any) -> str:
+        """JSON for a checkpoint, from which `_resume` goes on."""
+        calibrator = to_json(self._stopper.calibrator) if self.history else None
+        return json.dumps({"history": self.history, "calibrator": calibrator, **notes})
+
+    def _resume(self, progress: str, best_state: Any = None) -> None:
+        saved = json.loads(progress)
+        self._restart()
+        if saved["history"]:
+            self._stopper.resume(saved["history"], from_json(saved["calibrator"]), best_state)
+
+
+def fold_into_network(model: Any, calibrator: Auto, example: Any) -> None:
+    network = Network(model, example)
+    try:
+        network.fold(network.find_head(), Rescaling.of(calibrator))
+    except CannotFoldError as error:
+        raise InputError(f"No calibrator can be folded into this model: {error.cause}.") from None
+    if getattr(getattr(model, "config", None), CALIBRATOR_KEY, None):
+        hold_in_config(model, nothing_left(calibrator))
+
+
+def hold_in_config(model: Any, calibrator: Any) -> None:
+    """Keep a calibrator, or none, in a Hugging Face model, with a few of the weights it is for."""
+    if hasattr(model, "config"):
+        held = calibrator and to_json(calibrator, weights=_sample_weights(model))
+        setattr(model.config, CALIBRATOR_KEY, held)
+
+
+def held_in_config(model: Any) -> Calibrator:
+    text = getattr(model.config, CALIBRATOR_KEY, None)
+    calibrator = from_json(text)
+    parameters = dict(model.named_parameters()) if isinstance(model, torch.nn.Module) else {}
+    for name, saved in notes_in(text).get("weights", {}).items():
+        if name in parameters and not _starts_with(parameters[name], saved):
+            raise InputError(
+                "The model's weights have changed since its calibrator was fitted. "
+                "Train the further steps with a stopper too."
+            )
+    return calibrator
+
+
+def _sample_weights(model: Any) -> dict[str, list[float]]:
+    """The first values of two trained parameters, one in the middle and one at the end."""
+    trained = [
+        (name, weight)
+        for name, weight in model.named_parameters()
+        if weight.requires_grad and type(weight) is torch.nn.Parameter and weight.numel()
+    ]
+    chosen = [*trained[len(trained) // 2 :][:1], *trained[-1:]]
+    return {name: weight.detach().flatten()[:_SAMPLED_WEIGHTS].tolist() for name, weight in chosen}
+
+
+def _starts_with(parameter: torch.Tensor, saved: list[float]) -> bool:
+    """Also after the model was saved or loaded in a narrower type, or was quantised."""
+    if not parameter.is_floating_point() or parameter.is_meta or parameter.element_size() < 2:
+        return True
+    found = parameter.detach().flatten()[: len(saved)].cpu()
+    wide = torch.tensor(saved, dtype=torch.float64)
+    types = (torch.float64, torch.float32, torch.bfloat16, torch.float16)
+    return any(torch.equal(wide.to(one).to(found.dtype), found) for one in types)
