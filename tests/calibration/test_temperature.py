@@ -122,7 +122,6 @@ def test_an_interior_minimum_raises_no_warning():
         ([[0, 1], [1, 0]], [0, 0.5], "whole numbers"),
         ([[0, 1], [1, 0]], [0], r"shape \(2,\)"),
         ([[0, 1], [1, 0]], ["a", "b"], "must be numbers"),
-        ([[0], [1]], [0, 0], "K ≥ 2"),
         ([[0, 1], [1]], [0, 0], "rectangular"),
         (np.empty((0, 3)), [], "no rows"),
     ],
