@@ -1,21 +1,22 @@
 """Time and peak memory of loading a user's table, beside plain pandas on the same file.
 
-    python benchmarks/load_table.py [--rows 1000000] [--only csv]
+    python benchmarks/load_table.py [--rows 1000000] [--only csv] [--peer OTHER/bin/python]
 
 The table has 50 columns: 36 of decimals with all their digits, one of which has gaps, 5 of whole
 numbers, 6 of categories, a date, an identifier and the target. Each load is a process of its own.
 pandas only parses the file; rtc-bench also finds the dialect, infers types and codes the values.
+--peer names the Python of another install of rtc-bench, such as the last release. It loads the
+same files, and each line then gives its CPU time's ratio to the peer's. A workbook has a fiftieth
+of the rows, and the file of formatted numbers a fifth.
 """
 
 import argparse
 import json
-import multiprocessing
 import resource
+import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,11 @@ PANDAS_OPTIONS: dict[str, dict[str, Any]] = {
     "csv": {},
     "csv-with-footer": {"comment": "#"},
     "csv-decimal-comma": {"sep": ";", "decimal": ","},
+    "csv-formatted": {"sep": ";", "thousands": ","},
     "parquet": {},
+    "xlsx": {"engine": "calamine"},
 }
+FEWER_ROWS = {"csv-formatted": 5, "xlsx": 50}
 
 
 def make_table(n_rows: int) -> pa.Table:
@@ -56,7 +60,18 @@ def make_table(n_rows: int) -> pa.Table:
 
 
 def write(kind: str, path: Path, n_rows: int) -> None:
-    table = make_table(n_rows)
+    table = make_table(n_rows // FEWER_ROWS.get(kind, 1))
+    if kind == "xlsx":
+        table.to_pandas().to_excel(path, index=False)
+        return
+    if kind == "csv-formatted":
+        frame = table.to_pandas()
+        for index in range(35):
+            spell = ("{:,.2f}", "${:,.2f}", "{:.1f} %")[index % 3].format
+            frame[f"x{index}"] = (5000 * frame[f"x{index}"]).map(spell)
+        frame["day"] = pd.to_datetime(frame["day"]).dt.strftime("%d/%m/%Y")
+        frame.to_csv(path, sep=";", index=False)
+        return
     if kind == "parquet":
         pyarrow.parquet.write_table(table, path)
         return
@@ -71,41 +86,63 @@ def write(kind: str, path: Path, n_rows: int) -> None:
             file.write("# Source: made up\n")
 
 
-def measure(reader: str, kind: str, path: Path) -> dict[str, float]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    if reader == "rtc-bench":
-        n_rows = UserTable(path, ColumnChoices("target")).load(None).shape.n_rows
-    elif kind == "parquet":
-        n_rows = len(pd.read_parquet(path))
+def measure(reader: str, kind: str, path: Path) -> dict[str, Any]:
+    wall, cpu, about = time.perf_counter(), time.process_time(), {}
+    if reader == "pandas":
+        read = {"parquet": pd.read_parquet, "xlsx": pd.read_excel}.get(kind, pd.read_csv)
+        read(path, **PANDAS_OPTIONS[kind])
     else:
-        n_rows = len(pd.read_csv(path, **PANDAS_OPTIONS[kind]))
+        table = UserTable(path, ColumnChoices("target")).load(None)
+    seconds, cpu_seconds = time.perf_counter() - wall, time.process_time() - cpu
     unit = 1 if sys.platform == "darwin" else 1024
-    return {
-        "rows": n_rows,
-        "seconds": round(time.perf_counter() - wall, 1),
-        "cpu_seconds": round(time.process_time() - cpu, 1),
-        "peak_gb": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9, 2),
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+    if reader != "pandas":
+        about = {"fingerprint": table.fingerprint()[:8]}
+    return about | {
+        "seconds": round(seconds, 2),
+        "cpu_seconds": round(cpu_seconds, 2),
+        "peak_gb": round(peak / 1e9, 2),
     }
 
 
-def in_new_process(function: Callable[..., Any], *arguments: object) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
+def in_new_process(*arguments: object, python: str = sys.executable) -> str:
+    """A peer is isolated from PYTHONPATH, so that it imports its own rtc-bench."""
+    isolation = [] if python == sys.executable else ["-I", "-B"]
+    command = [python, *isolation, __file__, "--task", *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def compare(kind: str, n_rows: int, peer: str | None) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / ("table.xlsx" if kind == "xlsx" else "table")
+        in_new_process("write", kind, path, n_rows)
+        about = {"file": kind, "file_gb": round(path.stat().st_size / 1e9, 2)}
+        results = {
+            one: json.loads(in_new_process(one, kind, path)) for one in ("rtc-bench", "pandas")
+        }
+        if peer:
+            results["peer"] = json.loads(in_new_process("peer", kind, path, python=peer))
+        for reader, result in results.items():
+            if peer:
+                result["to_peer"] = round(result["cpu_seconds"] / results["peer"]["cpu_seconds"], 2)
+            print(json.dumps({**about, "reader": reader, **result}), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--only", choices=PANDAS_OPTIONS, action="append")
+    parser.add_argument("--peer", metavar="PYTHON")
+    parser.add_argument("--task", nargs="+", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    for kind in arguments.only or PANDAS_OPTIONS:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "table"
-            in_new_process(write, kind, path, arguments.rows)
-            about = {"file": kind, "file_gb": round(path.stat().st_size / 1e9, 2)}
-            for reader in ("rtc-bench", "pandas"):
-                result = in_new_process(measure, reader, kind, path)
-                print(json.dumps({**about, "reader": reader, **result}), flush=True)
+    match arguments.task:
+        case ["write", kind, path, n_rows]:
+            write(kind, Path(path), int(n_rows))
+        case [reader, kind, path]:
+            print(json.dumps(measure(reader, kind, Path(path))))
+        case _:
+            for kind in arguments.only or PANDAS_OPTIONS:
+                compare(kind, arguments.rows, arguments.peer)
 
 
 if __name__ == "__main__":

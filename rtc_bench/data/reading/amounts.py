@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from babel.numbers import NumberFormatError, get_group_symbol, parse_decimal
-from price_parser import parse_price
 
 # Arrow uses these two patterns too. The text before the digits takes the point of "Rs.12".
 BEFORE = r"(?:\D*?[A-Za-z]\.)?\D*?"
@@ -61,4 +60,6 @@ def _values(digits: str) -> dict[str, float]:
 def _is_currency(text: str) -> bool:
     if len(text) <= 1:
         return bool(text) and unicodedata.category(text) == "Sc"
+    from price_parser import parse_price
+
     return len(text) <= 4 and parse_price(f"{text} 1").currency in (text, text.rstrip("."))

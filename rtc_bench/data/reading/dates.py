@@ -20,7 +20,8 @@ _DAY, _UNIX_EPOCH_IN_DAYS = 86_400, 25_569
 _START_OF_1900 = -2_208_988_800
 # Formats for `strptime`, once a date's fields are set apart by single spaces.
 _NAMED = ["%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d", "%b %Y"]
-_CERTAIN = ["%Y %m %d", "%Y %m", "%m %Y", *_NAMED, *(one.replace("b", "B") for one in _NAMED)]
+_NAMED += [one.replace("b", "B") for one in _NAMED]
+_BY_YEAR = ["%Y %m %d", "%Y %m", "%m %Y"]
 _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = "the day first", "the month first", "the year first"
 _ORDERS = {
     _DAY_FIRST: ["%d %m %Y", "%d %m %y"],
@@ -38,6 +39,11 @@ _TIDY_DATE = (
     ("^ | $", ""),
 )
 _TIDY_MINUTES = (("[ \xa0\u202f]|[ap]m|z|utc|gmt", ""), (r"([-+]\d\d)$", r"\1:00"), ("^$", "00"))
+# Trying the formats is slow, so other words rule a column out first.
+_WORDS_OF_DATES = (
+    r"(?i:\PL|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*"
+    "|st|nd|rd|th|[ap]m|utc|gmt|[tz年月日])+"
+)
 # 1.2.10 is a version, 1 2 3 a list, and 2020/12 a fraction.
 _LOOKALIKES = r"\d\.\d+\.\d\d?|\d\d\.\d\.\d\d?|\d+ [\d ]+|\d{4}(?:[^-\d]\d+|-\d)"
 _AS_NUMBER = re.compile(rf"(?:\d\d?\.|\d{{3,4}}){YEAR}")
@@ -63,7 +69,7 @@ def fits_format(cells: pd.Series, date_format: str | None) -> bool:
 def are_dates_without_separators(cells: pd.Series) -> bool:
     """Whether these numbers are like 31012021 or 01.2021, of which chance makes no column."""
     starts = arrow(cells)[:50].drop_null()[:5].to_pylist() if cells.dtype.kind != "M" else []
-    if not any(_AS_NUMBER.fullmatch(str(cell).strip()) for cell in starts):
+    if sum(bool(_AS_NUMBER.fullmatch(str(cell).strip())) for cell in starts) < 3:
         return False
     text = sample(cells)
     return text.str[:-4].nunique() > 2 and date_share(text) >= 0.9
@@ -74,7 +80,9 @@ def date_share(cells: pd.Series) -> float:
     if cells.dtype != TEXT:
         return float(cells.dtype.kind == "M")
     text = sample(cells)
-    if not matches(text, r".*(\d\D+\d|\d{4}$).*").any():
+    if (matches(text, _WORDS_OF_DATES) & matches(text, r".*(\d\D+\d|\d{4}$).*")).sum() <= len(
+        text
+    ) / 4:
         return 0.0
     is_date = ~np.isnan(list(_readings(text).values())).all(axis=0)
     return float(np.mean(is_date & ~matches(text, _LOOKALIKES)))
@@ -138,11 +146,12 @@ def _readings(text: pd.Series) -> dict[str, np.ndarray]:
     hour = np.where(
         matches(minutes, ".*[ap]m.*"), hour % 12 + 12 * matches(minutes, ".*pm.*"), hour
     )
-    times = 3600 * hour + _seconds(minutes, _MINUTES, _TIDY_MINUTES) - _START_OF_1900
-    certain, undated, readings = _seconds(dates, _CERTAIN, _TIDY_DATE), matches(dates, ""), {}
+    times = 3600 * hour + _seconds(_tidied(minutes, _TIDY_MINUTES), _MINUTES) - _START_OF_1900
+    undated, dates, readings = matches(dates, ""), _tidied(dates, _TIDY_DATE), {}
+    is_named = matches(dates, ".*[a-z].*")
+    certain = np.where(is_named, _seconds(dates.where(is_named), _NAMED), _seconds(dates, _BY_YEAR))
     for name, formats in _ORDERS.items():
-        day, rest = certain.copy(), np.isnan(certain)
-        day[rest] = _seconds(dates[rest], formats, _TIDY_DATE)
+        day = np.fmax(certain, _seconds(dates.where(np.isnan(certain)), formats))
         readings[name] = np.where(undated, times / _DAY, _days(day + times))[cells]
     return readings
 
@@ -155,13 +164,16 @@ def _by_format(text: pd.Series, date_format: str) -> np.ndarray:
     return _seconds(text, [date_format])
 
 
-def _seconds(
-    text: pd.Series, formats: Sequence[str], tidy: Sequence[tuple[str, str]] = ()
-) -> np.ndarray:
-    """Unix time by the first format that fits each cell after the `tidy` replacements, or NaN."""
+def _tidied(text: pd.Series, replacements: Sequence[tuple[str, str]]) -> pd.Series:
     codes, values = text.factorize()
-    for pattern, replacement in tidy:
+    for pattern, replacement in replacements:
         values = values.str.replace(pattern, replacement, regex=True)
+    return pd.Series(values[codes], name=text.name)
+
+
+def _seconds(text: pd.Series, formats: Sequence[str]) -> np.ndarray:
+    """Unix time by the first format that fits each cell, or NaN."""
+    codes, values = text.factorize()
     seconds = np.full(len(values), np.nan)
     for one in formats:
         if (rest := np.isnan(seconds)).any():
@@ -169,7 +181,8 @@ def _seconds(
             if "%y" in one and moments.notna().any():
                 moments = _with_centuries(moments, text)
             seconds[rest] = _unix_seconds(pa.array(moments))
-    return seconds[codes]
+    # factorize marks a missing value as −1, which picks the NaN at the end.
+    return np.append(seconds, np.nan)[codes]
 
 
 def _with_centuries(moments: pd.DatetimeIndex, text: pd.Series) -> pd.DatetimeIndex:

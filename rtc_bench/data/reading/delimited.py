@@ -111,7 +111,7 @@ def _names_of_fields(header: Iterable[str], body: Rows, separator: str, start: s
 def _suits_arrow(dialect: Dialect, start: str, head: Rows) -> bool:
     """Arrow knows neither runs of spaces nor spaces before a quote, and skips lines, not rows."""
     separator = dialect.delimiter
-    is_spaced = separator == " " or re.search(f'(?m)(^|{re.escape(separator)}) +"', start)
+    is_spaced = separator == " " or f'{separator} "' in start or '\n "' in start or '  "' in start
     is_plain = separator.isascii() and dialect == Dialect(separator)
     return is_plain and not is_spaced and not any("\n" in "".join(row) for row in head)
 

@@ -19,7 +19,7 @@ from rtc_bench.data.reading.dates import (
 from rtc_bench.data.reading.grid import Grid
 from rtc_bench.data.reading.numbers import NumberReader, number_share
 from rtc_bench.data.reading.readings import Parsed, ambiguity
-from rtc_bench.data.reading.text import MISSING, cite, filled, listed, quoted
+from rtc_bench.data.reading.text import MISSING, cite, filled, listed, quoted, spread
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
 
@@ -80,8 +80,8 @@ class FeatureReader:
         """The cells as dates or as numbers, if half of their values are."""
         if number_share(cells) >= 0.8 and not are_dates_without_separators(cells):
             return self._numbers.read(cells)
-        values = cells.iloc[:: len(cells) // 5000 + 1].drop_duplicates()
-        if max(date_share(cells), date_share(values)) >= 0.5:
+        values = spread(cells, 5000).drop_duplicates()
+        if date_share(cells) >= 0.5 or date_share(values) >= 0.5:
             return read_dates(cells, self._date_format)
         return self._numbers.read(cells) if number_share(values) >= 0.5 else None
 
@@ -176,7 +176,8 @@ def _refuse_mixture(cells: pd.Series, parsed: Parsed) -> None:
 
 
 def _hardly_repeats(cells: pd.Series) -> bool:
-    counts = filled(cells, MISSING).value_counts(sort=False)
+    counts = cells.value_counts(sort=False)
+    counts = counts.iloc[filled(pd.Series(counts.index), MISSING).index]
     n_filled = counts.sum()
     return len(counts) > max(n_filled, _MIN_ID_ROWS) / 2 and counts.max() <= max(2, n_filled / 20)
 

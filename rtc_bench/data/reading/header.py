@@ -13,7 +13,7 @@ Rows = Sequence[Sequence[str]]
 
 
 def n_filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip(PADDING)) for cell in row)
+    return len(row) - [cell.strip(PADDING) for cell in row].count("")
 
 
 def rows_naming(head: Rows, target: str | None) -> list[int]:

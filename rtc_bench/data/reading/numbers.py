@@ -1,5 +1,6 @@
 """A column as numbers, by the decimal mark and the unit that fit its cells."""
 
+import re
 from collections import Counter
 from functools import cached_property
 
@@ -71,7 +72,7 @@ class NumberReader:
 
     def _mark(self, text: pd.Series, shapes: np.ndarray, amounts: list[Amount]) -> str:
         """The decimal mark of cells such as 1.234, which are numbers with either."""
-        needed = _needed_marks(amounts)
+        needed = {mark for one in amounts if len(one.values) == 1 for mark in one.values}
         doubtful = [one.values for one in amounts if len(set(one.values.values())) > 1]
         if not doubtful or len(needed) == 1:
             return max(needed, default=".")
@@ -92,7 +93,7 @@ class NumberReader:
         """The one mark that the file's other numbers show."""
         starts = (self._grid.cells(name).iloc[:2000] for name in self._grid.columns)
         numerical = (one for one in starts if one.dtype == TEXT and number_share(one) > 0.9)
-        marks = set(map(_shown_mark, numerical)) - {None}
+        marks = {_shown_mark(_normalised(filled(one))) for one in numerical} - {None}
         # A spreadsheet that writes decimal commas does not separate its cells by commas.
         return marks.pop() if len(marks) == 1 else "." if self._grid.separator == "," else None
 
@@ -122,14 +123,14 @@ def _shapes(text: pd.Series) -> tuple[np.ndarray, list[Amount]]:
     return codes, [read_amount(spelled[n // 2].replace("1", "0", n % 2)) for n in found.tolist()]
 
 
-def _needed_marks(amounts: list[Amount]) -> set[str]:
-    return {mark for one in amounts if len(one.values) == 1 for mark in one.values}
-
-
 def _shown_mark(cells: pd.Series) -> str | None:
-    """The decimal mark that some cells need in order to be numbers, if none needs the other."""
-    marks = _needed_marks(_shapes(cells.fillna(""))[1])
-    return marks.pop() if len(marks) == 1 else None
+    """The decimal mark of the first cell that is a number with only one of the two."""
+    for cell in arrow(cells).drop_null().to_numpy():
+        if "." in cell or "," in cell:
+            values = read_amount(re.sub(r"(?<=[\d.,])\d|[1-9]", "1", cell)).values
+            if len(values) == 1:
+                return next(iter(values))
+    return None
 
 
 def _unit(shapes: np.ndarray, amounts: list[Amount]) -> Amount:

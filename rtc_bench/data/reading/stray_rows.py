@@ -64,16 +64,16 @@ def _suspects(grid: Grid, target: str | None) -> pd.Index:
     ends = grid.rows[:_N_TOP].union(grid.rows[-_N_BOTTOM:])
     if target is None:
         return ends
-    labels, first = filled(grid.cells(target), ["-"]), grid.cells(next(iter(grid.columns)))
-    counts = labels.value_counts()
-    alone = labels.index[labels.isin(counts.index[counts == 1])]
-    if len(alone) > len(labels) / 2:
+    labels, first = grid.cells(target), grid.cells(next(iter(grid.columns)))
+    codes = labels.factorize(use_na_sentinel=False)[0]
+    alone = grid.rows[np.bincount(codes)[codes] == 1]
+    if len(alone) > len(grid.rows) / 2:
         alone = alone[:0]
     elif len(alone) > _MAX_SUSPECTS:
         alone = alone.intersection(ends)
-    for text in (labels, first) if first.dtype == TEXT else (labels,):
-        alone = alone.union(text.index[matches(text, _SUBTOTAL)])
-    return alone.union(ends.difference(labels.index))
+    for text in (one for one in (labels, first) if one.dtype == TEXT):
+        alone = alone.union(grid.rows[matches(text, _SUBTOTAL)])
+    return alone.union(ends.difference(filled(labels.loc[ends], ["-"]).index))
 
 
 def _kind(grid: Grid, row: int, target: str | None) -> str | None:

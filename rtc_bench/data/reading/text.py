@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -46,9 +47,14 @@ def filled(cells: pd.Series, missing: Collection[str] = ()) -> pd.Series:
     return text[~gaps] if gaps.any() else text
 
 
-def spread(cells: pd.Series) -> pd.Series:
-    """A few cells from all over the column."""
-    return cells.iloc[:: len(cells) // _SAMPLE_SIZE + 1]
+def spread(cells: pd.Series, count: int = _SAMPLE_SIZE) -> pd.Series:
+    """A few cells from all over the column. `iloc` would first copy all its chunks into one."""
+    step, chunks = len(cells) // count + 1, arrow(cells).chunks
+    if step == 1:
+        return cells
+    starts = accumulate(map(len, chunks), initial=0)
+    few = [chunk[-start % step :: step] for chunk, start in zip(chunks, starts, strict=False)]
+    return pd.Series(pa.concat_arrays(few), cells.index[::step], cells.dtype, cells.name)
 
 
 def sample(cells: pd.Series) -> pd.Series:

@@ -7,18 +7,19 @@ import io
 import lzma
 import re
 import zipfile
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-import chardet
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
 from rtc_bench.errors import InputError
 
 MAX_BYTES = 4 * 10**9
-_SAMPLE_BYTES = 2**16
+_PART_BYTES = 2**16
 _WESTERN = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _OTHERS = ["latin-1", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "big5"]
 # Without one of these, chardet would take a lone é or € for Cyrillic.
@@ -46,22 +47,28 @@ _PACKED: dict[bytes, Callable[[Any], Any]] = {
 def read_bytes(path: Path) -> bytes:
     """The file's content, unpacked if it is compressed."""
     with path.open("rb") as file:
-        found = (
-            unpack(file) for magic, unpack in _PACKED.items() if re.match(magic, file.peek(10))
-        )
-        stream, content = next(found, file), io.BytesIO()
+        start, content = file.peek(10), io.BytesIO()
+        unpack = next((one for magic, one in _PACKED.items() if re.match(magic, start)), None)
+        if not unpack and path.stat().st_size <= MAX_BYTES:
+            return path.read_bytes()
+        stream = unpack(file) if unpack else file
         while content.write(stream.read(2**20)):
             if content.tell() > MAX_BYTES:
                 raise InputError("it holds more than the limit of 4 GB of text. Use Parquet.")
     return content.getvalue()
 
 
+def _parts(content: bytes) -> Iterator[bytes]:
+    return (content[at : at + _PART_BYTES] for at in range(0, len(content), _PART_BYTES))
+
+
 def guess_encoding(content: bytes) -> str:
     """From the first part that is not ASCII, however late that comes."""
-    parts = (content[at : at + _SAMPLE_BYTES] for at in range(0, len(content), _SAMPLE_BYTES))
-    sample = next((part for part in parts if not part.isascii()), content[:1024])
+    sample = next((part for part in _parts(content) if not part.isascii()), content[:1024])
     if sample.isascii() and b"\0" not in sample:
         return "utf-8"
+    import chardet
+
     candidates = _WESTERN + _OTHERS if _OTHER_SCRIPT.search(sample) else _WESTERN
     return chardet.detect(sample, include_encodings=candidates)["encoding"] or "utf-8"
 
@@ -69,8 +76,11 @@ def guess_encoding(content: bytes) -> str:
 def to_utf8(content: bytes, encoding: str) -> bytes:
     try:
         "a".encode(encoding)  # Also fails for codecs that are not of text, such as hex.
-        if codecs.lookup(encoding).name != "utf-8" or not content.isascii():
-            content = content.decode(encoding).encode()
+        parts = codecs.iterdecode(_parts(content), encoding)
+        if codecs.lookup(encoding).name.startswith("utf-8"):
+            deque(parts, maxlen=0)  # Checks the text without a copy of it.
+        else:
+            content = b"".join(part.encode() for part in parts)
     except LookupError as error:
         raise InputError(f"--encoding {encoding!r} is unknown. Try utf-8 or cp1252.") from error
     except UnicodeError as error:
@@ -87,8 +97,9 @@ def lines_of(content: bytes) -> TextIO:
 
 
 def count_lines(content: bytes) -> int:
-    n_ends = content.count(b"\n") or content.count(b"\r")
-    return n_ends + (content[-1:] not in b"\r\n")
+    # NumPy counts quicker than `bytes.count`.
+    n_feeds = sum(int(np.count_nonzero(np.frombuffer(one, "u1") == 10)) for one in _parts(content))
+    return (n_feeds or content.count(b"\r")) + (content[-1:] not in b"\r\n")
 
 
 def read_with_arrow(

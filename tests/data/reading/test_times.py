@@ -34,7 +34,7 @@ def test_months(load, pattern):
 
 @pytest.mark.parametrize("pattern", ["{y}Q{q}", "Q{q} {y}", "{y}-W{w:02}", "{w}.{y}", "KW {w}/{y}"])
 def test_quarters_and_weeks(load, pattern):
-    periods = [{"y": day.year, "q": day.quarter, "w": day.dayofyear // 7 + 1} for day in DAYS]
+    periods = [{"y": day.year, "q": day.quarter, "w": day.day_of_year // 7 + 1} for day in DAYS]
     truth = [100 * one["y"] + one["q" if "{q" in pattern else "w"] for one in periods]
     assert_ordered(load, [pattern.format(**one) for one in periods], truth)
 
