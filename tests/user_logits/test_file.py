@@ -130,7 +130,9 @@ def test_arrays_of_one_column_and_one_hot_arrays(cli):
     assert losses == pytest.approx([log_loss(BINARY, expit(MARGIN)), log_loss(Y, P)])
 
 
-@pytest.mark.parametrize("text", ["score\n0.5\n80\n", "score\r\n0,5\r\n80\r\n", '"score"\n.5\n80'])
+@pytest.mark.parametrize(
+    "text", ["score\n0.5\n80\n", "score\r\n0,5\r\n80\r\n", '"score"\n.5\n80', ",score\n0,.5\n1,80"]
+)
 def test_a_file_of_one_column_is_read_as_the_calibrator_was_fitted(cli, calibrate, text):
     calibrate(one(CHURN, score=100 * expit(MARGIN)), "--positive=churned", "--save=c.json")
     Path("new.csv").write_bytes(text.encode())

@@ -15,7 +15,7 @@ DIGITS = r"(?:[.,]\d+|\d(?:[\d.,' ’]*\d)?)(?:[eE][-+]?\d+)?"
 LOCALES = {".": ("en", "en_IN"), ",": ("de",)}
 
 # A price may end in ",-" for no cents, and an area in m2.
-_AMOUNT = re.compile(rf"({BEFORE})({DIGITS})(?:[.,]-*)?(\D*(?:m\d)?)")
+_AMOUNT = re.compile(rf"({BEFORE})({DIGITS})(?:[.,]-*)?(\D*(?:m\d)?)", re.ASCII)
 _SIGNS = {"n": 1, "+n": 1, "-n": -1, "n-": -1, "(n)": -1}
 
 
@@ -42,9 +42,15 @@ def read_amount(text: str) -> Amount:
     sign = _SIGNS.get(re.sub(r"[^-+()]", "", before) + "n" + re.sub(r"[^-+()]", "", after))
     prefix, suffix = before.strip("-+( "), after.strip("-) ")
     # Other text before a number makes it a name, as in "room 12", and so does "5-star".
-    if not sign or re.search(r"-\w", after) or not (prefix in ("", "%") or _is_currency(prefix)):
+    if (
+        not sign
+        or re.search(r"-\w", after)
+        or not (prefix in ("", "%", "'") or _is_currency(prefix))
+    ):
         return Amount({})
-    return Amount(_values(digits), sign, prefix + suffix, _is_currency(prefix + suffix))
+    if _is_currency(unit := prefix + suffix):
+        return Amount(_values(digits), sign, unit, is_money=True)
+    return Amount(_values(digits), sign, re.sub(r"(?<=\w{3})s$", "", unit))  # 1 year, 2 years
 
 
 def _values(digits: str) -> dict[str, float]:

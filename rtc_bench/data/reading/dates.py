@@ -19,14 +19,14 @@ _DAY, _UNIX_EPOCH_IN_DAYS = 86_400, 25_569
 # `strptime` puts a time without a date there.
 _START_OF_1900 = -2_208_988_800
 # Formats for `strptime`, once a date's fields are set apart by single spaces.
-_NAMED = ["%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d", "%b %Y"]
+_NAMED = ["%d %b %Y", "%b %d %Y", "%b %d %y", "%Y %b %d", "%b %Y"]
 _NAMED += [one.replace("b", "B") for one in _NAMED]
 _BY_YEAR = ["%Y %m %d", "%Y %m", "%m %Y"]
 _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = "the day first", "the month first", "the year first"
 _ORDERS = {
-    _DAY_FIRST: ["%d %m %Y", "%d %m %y"],
-    _MONTH_FIRST: ["%m %d %Y", "%m %d %y"],
-    _YEAR_FIRST: ["%y %m %d"],
+    _DAY_FIRST: ["%d %m %Y", "%d %m %y", "%d %b %y", "%d %B %y"],
+    _MONTH_FIRST: ["%m %d %Y", "%m %d %y", "%d %b %y", "%d %B %y"],
+    _YEAR_FIRST: ["%y %m %d", "%y %b %d"],
 }
 _MINUTES = [one + zone for zone in ("", "%z") for one in ("%M:%S", "%M", "%M:%S.%f")]
 # The hour is kept from `strptime`, since that of a duration may be 24 or more.
@@ -109,28 +109,29 @@ def _order(text: pd.Series, readings: dict[str, np.ndarray], given: str, only_or
     """Which field comes first. --date-format says so even for columns that it does not fit."""
     if first := re.match(r"(?=.*%d)(?=.*%m)[^%]*%([dmy])", given):
         return {"d": _DAY_FIRST, "m": _MONTH_FIRST, "y": _YEAR_FIRST}[first[1]]
-    has_dots = bool(matches(sample(text), r"\D*\d+\..*|\d{4}\D.*").all())
-    if _YEAR_FIRST in fitting(readings) and _may_start_with_year(readings, has_dots):
+    # With dots or a month's name, the day is presumed to come first.
+    is_presumed = bool(matches(sample(text), r"\D*\d+(\.|\W?[A-Za-z]{3}).*|\d{4}\D.*").all())
+    if _YEAR_FIRST in fitting(readings) and _may_start_with_year(readings, is_presumed):
         raise ambiguity(
             text,
             f"{cite(text[~np.isnan(readings[_YEAR_FIRST])])} may start or end with its year",
             "Add --date-format, such as '%y/%m/%d' or '%d/%m/%y'.",
         )
     readings = {name: readings[name] for name in (_DAY_FIRST, _MONTH_FIRST)}
-    if has_dots and _DAY_FIRST in fitting(readings):
+    if is_presumed and _DAY_FIRST in fitting(readings):
         return _DAY_FIRST
     if only_order:
         readings = {name: pd.Series(days).rank().to_numpy() for name, days in readings.items()}
     return settle(text, readings, _REMEDY)
 
 
-def _may_start_with_year(readings: dict[str, np.ndarray], has_dots: bool) -> bool:
+def _may_start_with_year(readings: dict[str, np.ndarray], is_presumed: bool) -> bool:
     """Days of the month that are taken for years scatter the dates over three decades."""
     span = {
         name: (pd.Series(days).max() - pd.Series(days).min()) / 365
         for name, days in readings.items()
     }
-    return span[_YEAR_FIRST] < 25 and (not has_dots or span[_DAY_FIRST] >= 25)
+    return span[_YEAR_FIRST] < 25 and (not is_presumed or span[_DAY_FIRST] >= 25)
 
 
 def _readings(text: pd.Series) -> dict[str, np.ndarray]:

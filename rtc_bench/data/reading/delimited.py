@@ -72,13 +72,14 @@ def _dialect(start: str, given: str | None, target: str | None) -> Dialect:
         fitting = [one for one in fitting if one != " "] or fitting
     if not fitting and _ONE_COLUMN.fullmatch(start):
         return Dialect("\t")
-    if len(fitting) == 1 and '\\"' not in start[:_SNIFFED_CHARACTERS]:
+    sample = start[:_SNIFFED_CHARACTERS].replace("\0", "")
+    if len(fitting) == 1 and not re.search(rf'\\["{re.escape(fitting[0])}]', sample):
         return Dialect(fitting[0])
     from clevercsv import Sniffer
 
-    sample = start[:_SNIFFED_CHARACTERS].replace("\0", "")
     found = Sniffer().sniff(sample, fitting or _SEPARATORS + " ")
-    is_prose = not fitting and len({len(row) for row in Dialect(" ").head(start) if row}) > 2
+    widths = {len(row) for row in Dialect(" ").head(start) if row}
+    is_prose = not fitting and (len(widths) > 2 or 1 in widths)
     if not (found and found.delimiter) or (found.delimiter == " " and is_prose):
         raise InputError(
             "it is not a table: it looks like plain text or a single column. "
@@ -160,7 +161,7 @@ def _checked_rows(content: bytes, dialect: Dialect) -> Iterator[list[str]]:
                 list(dialect.reader(spanned, strict=True))
                 n_joined += len(spanned)
                 widths = (one.count(dialect.delimiter) + 1 for one in spanned if one.strip())
-                if min(widths) >= len(row) > 1:  # Each line would be a whole row by itself.
+                if min(widths) == len(row) > 1:  # Each line would be a whole row by itself.
                     swallowed[line] = len(spanned)
             line += len(spanned)
             yield row

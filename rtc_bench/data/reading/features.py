@@ -19,7 +19,7 @@ from rtc_bench.data.reading.dates import (
 from rtc_bench.data.reading.grid import Grid
 from rtc_bench.data.reading.numbers import NumberReader, number_share
 from rtc_bench.data.reading.readings import Parsed, ambiguity
-from rtc_bench.data.reading.text import MISSING, cite, filled, listed, quoted, spread
+from rtc_bench.data.reading.text import MISSING, cite, filled, listed, matches, quoted, spread
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
 
@@ -71,7 +71,8 @@ class FeatureReader:
         if parsed.kind == "number" and is_row_number(name, parsed.values):
             return self._drop(name, "a row number or identifier", "--numerical")
         n_read = np.count_nonzero(~np.isnan(parsed.values))
-        if n_read >= _CLEAN_SHARE * (n_read + len(parsed.unread)):
+        has_two_units = parsed.unit and matches(parsed.unread, r".*\d.*").any()
+        if n_read >= _CLEAN_SHARE * (n_read + len(parsed.unread)) and not has_two_units:
             return self._numerical(name, parsed)
         _refuse_mixture(cells, parsed)
         return self._text(cells)

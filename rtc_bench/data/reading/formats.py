@@ -70,7 +70,7 @@ def _read(grid: Grid, path: Path) -> None:
         read_parquet(grid, path)
     elif members and all(name.endswith(".npy") for name in members):
         read_npz(grid, path)
-    elif start[:4] == b"\xd0\xcf\x11\xe0" or any(re.match("xl/|content.xml", m) for m in members):
+    elif start[:4] == b"\xd0\xcf\x11\xe0" or {*members} & {"[Content_Types].xml", "content.xml"}:
         read_workbook(grid, path)
     else:
         _read_text(grid, _decoded(grid, read_bytes(path)))

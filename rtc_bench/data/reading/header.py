@@ -36,6 +36,8 @@ def find_header(grid: Grid, head: Rows) -> int:
         raise InputError("it is empty.")
     usual = median_high(count for count in counts if count >= min(2, max(counts)))
     first_wide = next(index for index, count in enumerate(counts) if count > usual / 2)
+    if first_wide and usual == 2 and head[first_wide - 1][:1] == [""] and counts[first_wide - 1]:
+        first_wide -= 1  # pandas' row index, beside one column.
     named = rows_naming(head, target)
     # One name may be lacking: that of a row index.
     header = ([index for index in named if counts[index] >= usual - 1] or named or [first_wide])[0]

@@ -43,7 +43,7 @@ def drop_stray_rows(grid: Grid) -> None:
     for name in [target, *named[-3:]] if target else named[-3:]:
         if len(repeats):
             text = filled(grid.cells(name).loc[repeats])
-            repeats = text.index[text.str.lower() == name.lower()]
+            repeats = text.index[text == name]
     for rows, kind in ((empty, "empty row"), (repeats, "repeated header")):
         if len(rows):
             grid.notes.append(f"Skipped {counted(len(rows), kind)}, the first in row {rows[0]}.")
@@ -93,10 +93,10 @@ def _kind(grid: Grid, row: int, target: str | None) -> str | None:
         heads = [name for name in cells if name in words or cells[name] == "-"]
         if any(looks_like_number(below.get(name, "")) for name in heads):
             return "a row of units or descriptions"
-    if is_low and words and len(cells) < len(grid.columns):
+    if words and len(cells) == 1 < len(grid.columns):
         is_apart = grid.rows[index - 1] < row - 1 or re.match(r"[#*]|.*:( |$)", cells[words[0]])
-        if len(cells) == 1 and (is_apart or target in cells):
-            return "a remark below the table"
+        if target in cells or (is_low and is_apart):
+            return "a remark"
     return None
 
 

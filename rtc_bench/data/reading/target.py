@@ -1,6 +1,8 @@
 """The column to predict, and the ways in which it can be unfit for classification."""
 
+import re
 import shlex
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,6 +28,9 @@ from rtc_bench.wording import counted
 MAX_CLASSES = 1000
 # Up to these counts, different numbers are taken for classes without asking.
 _FEW_FRACTIONS, _FEW_WHOLE_NUMBERS = 10, 20
+# What may stand for a missing label, and what may also do so beside a yes and a no.
+_MARKER = re.compile(r"(?i)n[./]?a\.?|k\.a\.|null|nan|[-–—.]+|#nv|#\S+[!?]|\((blank|empty)\)|-99+")
+_NO_ANSWER = re.compile(r"(?i)none|missing|unknown|unlabell?ed|tbd|99+")
 # Beside one of these, NA is North America.
 _REGIONS = {"eu", "eur", "europe", "emea", "asia", "apac", "latam", "as", "af", "oc", "sa"}
 _SYNONYMS = dict.fromkeys(("yes", "y", "true", "1"), "yes")
@@ -56,39 +61,43 @@ def _read_labels(cells: pd.Series) -> Categories:
     """A class too many would change every score, so each label must be one for certain."""
     labels = read_categories(cells, NO_VALUE)
     words = {name_key(label) for label in labels.names if label not in MISSING_NUMBER}
-    keep = f"--categorical {shlex.quote(cells.name)}"
     if words <= YES | NO and words & YES and words & NO and labels.numbers is None:
         labels = read_categories(cells, MISSING_NUMBER)
-    elif doubtful := _doubtful_labels(labels.names, words):
+
+    def first(label: str) -> str:
+        return cite(cells[labels.codes == labels.names.index(label) + 1])
+
+    keep = f"--categorical {shlex.quote(cells.name)}"
+    if doubtful := _doubtful_labels(labels.names, words):
         raise ambiguity(
             cells,
-            f"{cite(_cells_with(cells, doubtful[0]))} may be a class or a missing label",
+            f"{first(doubtful[0])} may be a class or a missing label",
             f"Add --missing={shlex.quote(doubtful[0])}, or {keep} to keep it as a class.",
         )
     spellings: dict[str, str] = {}
     for label in labels.names:
-        key = _SYNONYMS.get(name_key(label), "") if words <= set(_SYNONYMS) else name_key(label)
+        key = _SYNONYMS.get(name_key(label), "") if words <= set(_SYNONYMS) else _gist(label)
         if (twin := spellings.setdefault(key, label)) != label:
-            one, other = (cite(_cells_with(cells, text)) for text in (twin, label))
             remedy = f"Spell each class in one way, or add {keep} to keep them apart."
-            raise ambiguity(cells, f"{one} and {other} may be one class or two", remedy)
+            raise ambiguity(
+                cells, f"{first(twin)} and {first(label)} may be one class or two", remedy
+            )
     return labels
 
 
 def _doubtful_labels(labels: Sequence[str], words: set[str]) -> list[str]:
     """Those such as NA and -, unless the others show that they are classes."""
-    classes = {"None", "none", "missing"}
-    if words & _REGIONS:
-        classes |= {"NA", "na"}
-    if "+" in words:
-        classes |= set("-–")
-    doubtful = [label for label in labels if label in MISSING_NUMBER and label not in classes]
+    classes = {"NA", "na"} if words & _REGIONS else {"-", "–"} if "+" in words else set()
+    doubtful = [one for one in labels if _MARKER.fullmatch(one) and one not in classes]
+    if len(labels) == 3 and len(words & (YES | NO)) == 2:
+        doubtful += filter(_NO_ANSWER.fullmatch, labels)
     return doubtful if len(labels) > 2 else []
 
 
-def _cells_with(cells: pd.Series, label: str) -> pd.Series:
-    text = filled(cells)
-    return text[text.str.normalize("NFC") == label]
+def _gist(label: str) -> str:
+    """What is left without case, accents, quotes, a full stop, and gaps between words."""
+    letters = unicodedata.normalize("NFD", name_key(label)).strip(".'\"") or label
+    return re.sub(r"[\u0300-\u036f]|(?<=[^\W\d])[-_ ](?=[^\W\d])", "", letters)
 
 
 def _refuse_quantities(grid: Grid, name: str, labels: Categories) -> None:

@@ -5,6 +5,7 @@ import gzip
 import lzma
 import unicodedata
 import zipfile
+from csv import QUOTE_NONE
 from pathlib import Path
 
 import numpy as np
@@ -84,6 +85,8 @@ SPELLINGS = {
     "separator-after-header": lambda f: csv(f).replace("churn", "churn,"),
     "totals": lambda f: csv(f) + "Total,9,9,9,,,60\n\nSource: us\n",
     "footer-under-the-target": lambda f: csv(f[["churn", *f.columns[:-1]]]) + "Source: us\n",
+    "heading-under-the-target": lambda f: with_line(csv(f[["churn", *f.columns[:-1]]]), 9, "North"),
+    "backslashes": lambda f: csv(f, quoting=QUOTE_NONE, escapechar="\\"),
     "header-again": lambda f: csv(f[:30]) + csv(f[30:]),
     "space-before-quotes": spaced,
     "stray-spaces": lambda f: csv(f.map(lambda v: f" {v}\xa0", "ignore").add_suffix(" ")),
@@ -110,7 +113,7 @@ def test_every_spelling_gives_the_table_itself(load, frame, spelling):
         ("title", "Skipped 2 rows above the header in row 4, starting with 'Churn'."),
         ("units", "Skipped row 2, a row of units"),
         ("totals", "Skipped row 62, a row of totals"),
-        ("totals", "Skipped row 64, a remark below the table: 'Source: us'"),
+        ("totals", "Skipped row 64, a remark: 'Source: us'"),
         ("header-again", "the first in row 32"),
         ("empty-rows", "Skipped 4 empty rows"),
         ("windows-1252", "read as cp1252"),

@@ -29,16 +29,18 @@ def test_beside_numbers_or_answers_a_marker_is_no_label(load, pair, gap):
     assert (table.class_names, table.left_out) == (pair, ("10 rows without a label",))
 
 
-@pytest.mark.parametrize("gap", ["NA", "-", "null"])
+@pytest.mark.parametrize("gap", ["NA", "-", "Null", "N.A.", "#NV", "-999"])
 def test_beside_other_words_a_flag_says_what_a_marker_is(load, gap):
     frame = labelled(["cat", "dog", gap] * 10)
-    with pytest.raises(InputError, match=f"'{gap}' in row 4 may be a class.*--missing={gap},"):
+    with pytest.raises(InputError, match=f"'{gap}' in row 4 may be a class.*--missing="):
         load(frame)
     assert load(frame, missing=(gap,)).class_names == ("cat", "dog")
     assert load(frame, categorical=("churn",)).shape.n_classes == 3
 
 
-@pytest.mark.parametrize("labels", [("+", "-", "0"), ("-", "x"), ("Mild", "None", "Severe")])
+@pytest.mark.parametrize(
+    "labels", [("+", "-", "0"), ("-", "x"), ("A", "A+", "A-"), ("Mild", "None", "Severe")]
+)
 def test_markers_that_the_others_show_to_be_classes(load, labels):
     assert load(labelled(labels * 10)).class_names == labels
 
@@ -51,7 +53,17 @@ def test_letter_case_makes_no_class_and_no_category(load):
     assert load(typed, categorical=("churn",)).shape.n_classes == 4
 
 
-@pytest.mark.parametrize("labels", [("a", "A", "b"), ("yes", "Y", "no"), ("1", "yes", "0")])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("a", "A", "b"),
+        ("yes", "Y", "no"),
+        ("1", "yes", "0"),
+        (">50K", ">50K.", "<=50K"),
+        ("sí", "si", "no"),
+        ("a b", "a_b", "c"),
+    ],
+)
 def test_labels_that_may_be_one_class_are_refused(load, labels):
     with pytest.raises(InputError, match=r"one class or two.*--categorical churn"):
         load(labelled(labels * 10))

@@ -26,7 +26,8 @@ def test_days(load, pattern):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["%m.%Y", "%m/%Y", "%m-%Y", "%m%Y", "%Y%m", "%Y.%m", "%Y/%m", "%b %Y", "01/%m/%Y"]
+    "pattern",
+    ["%m.%Y", "%m/%Y", "%m-%Y", "%m%Y", "%Y%m", "%Y.%m", "%Y/%m", "%b %Y", "01/%m/%Y", "%d-%b-%y"],
 )
 def test_months(load, pattern):
     assert_ordered(load, MONTHS.dt.strftime(pattern), MONTHS)
@@ -61,9 +62,19 @@ def test_numbers(load, numbers):
     [
         *(
             (DAYS, one)
-            for one in ("%d%m%y", "%m%d%y", "%y%m%d", "%y/%m/%d", "%y.%m.%d", "%d%m%Y%H%M")
+            for one in (
+                "%d%m%y",
+                "%m%d%y",
+                "%y%m%d",
+                "%y/%m/%d",
+                "%y.%m.%d",
+                "%d%m%Y%H%M",
+                "%Y%d%m",
+                "%j%Y",
+                "%y-%b-%d",
+            )
         ),
-        *((MONTHS, one) for one in ("%m.%y", "%m/%y", "%b-%y", "%y-%m-%d")),
+        *((MONTHS, one) for one in ("%m.%y", "%m%y", "%m/%y", "%b-%y", "%y-%m-%d")),
     ],
 )
 def test_an_order_in_doubt_needs_the_flag(load, truth, pattern):
