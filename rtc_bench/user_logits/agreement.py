@@ -7,7 +7,7 @@ import pandas as pd
 
 from rtc_bench.data.reading.text import listed, quoted
 from rtc_bench.errors import InputError
-from rtc_bench.user_logits.classes import REMEDY, Classes, are_alike
+from rtc_bench.user_logits.classes import REMEDY, Classes, are_alike, are_numbered
 
 # In standard errors: evidence that chance would hardly give, and some evidence.
 _CLEAR, _SOME = 3, 2
@@ -31,11 +31,14 @@ def check_agreement(classes: Classes, logits: np.ndarray, labels: np.ndarray) ->
 
 def check_all_are_scores(classes: Classes, logits: np.ndarray, labels: np.ndarray) -> None:
     """Taken for a class, a column of amounts, epochs or predictions would change every result."""
-    columns, is_series = classes.columns, are_alike(classes.columns)
-    absent = [name for index, name in enumerate(columns) if index not in classes.indices]
-    if absent and len(columns) > 1 and not is_series:
+    columns = classes.columns
+    absent = np.setdiff1d(np.arange(len(columns)), classes.indices) if len(columns) > 1 else []
+    is_top = (logits[:, absent] >= logits.max(axis=1, keepdims=True)).any(axis=1)
+    if len(absent) and (
+        not are_alike(columns) or (len(labels) >= _MIN_ROWS and is_top.mean() > 0.9)
+    ):
         raise InputError(
-            f"no row has the class of {listed(absent)}, and {listed(columns)} are not named alike. "
+            f"no row has the class of {listed([columns[k] for k in absent])}, which may be none. "
             f"{REMEDY} One that numbers checkpoints goes to --step."
         )
     if not classes.by_position or len(columns) != 2:
@@ -44,7 +47,7 @@ def check_all_are_scores(classes: Classes, logits: np.ndarray, labels: np.ndarra
     sizes = [size for size in np.median(np.abs(logits), axis=0) if size] or [1]
     ranks = _standard_ranks(logits)
     leads = [_lead(ranks[:, k], labels == k) for k in (0, 1) if ranks[:, k].any()]
-    needed = -_CLEAR if is_series or len(labels) < _MIN_ROWS else _SOME
+    needed = -_CLEAR if are_numbered(columns) or len(labels) < _MIN_ROWS else _SOME
     if max(sizes) > 5 * min(sizes) or min(leads, default=needed) < needed:
         raise InputError(
             f"{listed(columns)} do not look like the scores of {listed(classes.names)}, in that "

@@ -15,6 +15,7 @@ REMEDY = "Name each column after its class, as in logit_cat, and pass others to 
 
 # Words by which a column's name says what kind of number it holds.
 _KINDS = re.compile(r"\b(logit|margin|prob|score|confidence|weight|loss)(?:ability|[sa])?\b")
+_SCORE_NAME = re.compile(r"\b(logit|margin|prob|score|pred|out)|^[zp]\b")
 # How columns may be named when the labels are a no and a yes.
 _ANSWERS = (("0", "1"), ("no", "yes"), ("false", "true"), ("neg", "pos"), ("negative", "positive"))
 
@@ -38,6 +39,7 @@ def match_classes(labels: Categories, columns: Sequence[str], positive: str | No
         column_of = dict(zip(names, columns, strict=True))
         are_distinct = (len(label_of), len(column_of)) == (len(spelled), len(names))
         if are_distinct and "" not in label_of and (classes := _by_name(label_of, column_of)):
+            _refuse_likelier_column(classes, columns)
             return classes
     return _by_position(labels, in_order(columns))
 
@@ -52,7 +54,7 @@ def are_alike(columns: Sequence[str]) -> bool:
     """Whether the names are of one series: z0, z1 or a, b or neg_logit, pos_logit."""
     words = [words_of(name).split() or [name] for name in columns]
     return (
-        _are_numbered(columns)
+        are_numbered(columns)
         or all(len(name) == 1 for name in columns)
         or any(len({one[end] for one in words}) == 1 for end in (0, -1))
     )
@@ -60,12 +62,12 @@ def are_alike(columns: Sequence[str]) -> bool:
 
 def in_order(columns: Sequence[str]) -> tuple[str, ...]:
     """Numbered names by their numbers, and others as they stand."""
-    if not _are_numbered(columns):
+    if not are_numbered(columns):
         return tuple(columns)
     return tuple(sorted(columns, key=lambda name: list(map(int, re.findall(r"\d+", name)))))
 
 
-def _are_numbered(names: Sequence[str]) -> bool:
+def are_numbered(names: Sequence[str]) -> bool:
     return len({re.sub(r"\d+", "0", name) for name in names}) == 1
 
 
@@ -78,7 +80,7 @@ def _spellings(
     yield list(map(name_key, labels.names)), list(map(name_key, columns))
     if labels.numbers is None:
         yield list(map(words_of, labels.names)), words
-        if len(labels.names) > 1 and _are_numbered(labels.names):
+        if len(labels.names) > 1 and are_numbered(labels.names):
             yield [str(int(re.findall(r"\d+", label)[-1])) for label in labels.names], columns
     if (yes := _index_of_yes(labels.names)) is not None:
         for pair in _ANSWERS:
@@ -114,6 +116,16 @@ def _by_name(label_of: dict[str, str], column_of: dict[str, str]) -> Classes | N
         one, other = (listed(classes.columns, 3) for classes in found[:2])
         raise InputError(f"both {one} and {other} fit the classes. Leave one set out with --drop.")
     return found[0] if found else None
+
+
+def _refuse_likelier_column(classes: Classes, columns: Sequence[str]) -> None:
+    """Beside `score`, x0 and x1 may be features whose numbers happen to be those of the labels."""
+    named = [name for name in columns if _SCORE_NAME.search(words_of(name))]
+    if named and not set(named) & set(classes.columns):
+        raise InputError(
+            f"both {listed(classes.columns, 3)} and {quoted(named[0])} may hold the scores. "
+            "Leave the wrong ones out with --drop."
+        )
 
 
 def _one_score(labels: Categories, column: str, positive: str | None) -> Classes:

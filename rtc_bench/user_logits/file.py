@@ -95,7 +95,7 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
                 check_all_are_scores(classes, logits[some], labels[some])
             check_agreement(classes, logits[some].astype(float), labels[some])
         weights = _weights(grid, weight, labels) if weight else None
-        layout = Layout.of(classes, tuple(grid.columns), scale)
+        layout = Layout(classes.names, classes.columns, tuple(grid.columns), scale)
         return LogitsFile(
             logits, labels, weights, layout, find_checkpoints(grid, step, labels), grid
         )

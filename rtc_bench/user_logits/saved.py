@@ -26,19 +26,7 @@ class Layout:
     classes: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     other_columns: tuple[str, ...] = ()
-    probabilities: bool = False
-    percentages: bool = False
-
-    @classmethod
-    def of(cls, classes: Classes, other_columns: tuple[str, ...], scale: Scale) -> "Layout":
-        kinds = scale != "logits", scale == "percentages"
-        return cls(classes.names, classes.columns, other_columns, *kinds)
-
-    @property
-    def scale(self) -> Scale | None:
-        if self.probabilities:
-            return "percentages" if self.percentages else "probabilities"
-        return "logits" if self.columns else None
+    scale: Scale | None = None
 
     def match(
         self, labels: Categories | None, columns: Sequence[str], positive: str | None
@@ -79,14 +67,18 @@ class Layout:
 def save(path: Path, calibrator: Calibrator, layout: Layout) -> None:
     with TemporaryDirectory() as folder, atomic_write(path) as file:
         calibrator.save(plain := Path(folder, "calibrator.json"))
-        file.write(json.dumps(json.loads(plain.read_bytes()) | asdict(layout)).encode() + b"\n")
+        about = asdict(layout) | {"probabilities": layout.scale == "probabilities"}
+        file.write(json.dumps(json.loads(plain.read_bytes()) | about).encode() + b"\n")
 
 
 def load(path: Path) -> tuple[Calibrator, Layout]:
     if not path.is_file():
         raise InputError(f"--load {path} is not a file. --save writes one.")
     calibrator = load_calibrator(path)
+    stored = json.loads(path.read_bytes())
+    if "probabilities" in stored:
+        stored.setdefault("scale", "probabilities" if stored["probabilities"] else "logits")
     try:
-        return calibrator, TypeAdapter(Layout).validate_json(path.read_bytes())
+        return calibrator, TypeAdapter(Layout).validate_python(stored)
     except ValueError as error:
         raise InputError(f"{path} has damaged classes or columns. Save it again.") from error

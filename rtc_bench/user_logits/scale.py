@@ -12,10 +12,10 @@ from rtc_bench.data.reading.text import listed, quoted
 from rtc_bench.errors import InputError
 from rtc_bench.user_logits.classes import words_of
 
-Scale = Literal["logits", "probabilities", "percentages"]
+Scale = Literal["logits", "probabilities", "percentages", "log-probabilities"]
 
 _TOTALS: dict[Scale, int] = {"probabilities": 1, "percentages": 100}
-_LOGIT_NAME = re.compile(r"\b(logits?|margin|odds|decision)\b|^[zm]\b")
+_LOGIT_NAME = re.compile(r"\b(logits?|margin|log ?odds|decision)\b|^[zm]\b")
 _PROBABILITY_NAME = re.compile(r"\b(p|prob[as]?|probabilit\w+|pct|percent\w*)\b")
 _LOG_NAME = re.compile(r"\b(log|ln) ?(p|prob\w*)\b")
 # In fewer rows, logits may well lie between 0 and 1.
@@ -34,7 +34,9 @@ def find_scale(
     if given == "probabilities" or (not given and saved in _TOTALS):
         are_large = is_single and np.mean(values > 1) > 0.1 and values.min() >= 0
         return "percentages" if evident == "percentages" or are_large else "probabilities"
-    if not given and saved and evident in _TOTALS:
+    if not given and saved == "log-probabilities":
+        return saved
+    if not given and saved and evident not in (None, saved):
         raise InputError(
             f"it holds {evident}, but the calibrator was fitted to logits. Give it logits, or if "
             "these values are what it was fitted to, add --logits."
@@ -53,6 +55,10 @@ def _evident_scale(values: np.ndarray, columns: Sequence[str]) -> Scale | None:
     """None if the values could be of either kind. A few odd rows do not hide what the rest are."""
     name, is_long = words_of(columns[0]), len(values) >= _MIN_ROWS
     says_probability = _PROBABILITY_NAME.search(name) or "%" in columns[0]
+    # Log-odds do not pile up just below 0.
+    piles_up = is_long and np.mean(values > -0.1) >= 0.05 and values.min() < 0
+    if len(columns) == 1 and values.max() <= 0 and (piles_up or _LOG_NAME.search(name)):
+        return "log-probabilities"
     if np.mean((values >= 0).all(axis=1)) < 0.95:
         return "logits"
     says_logit = _LOGIT_NAME.search(name)
@@ -66,7 +72,9 @@ def _evident_scale(values: np.ndarray, columns: Sequence[str]) -> Scale | None:
     if says_logit:
         return None if are_small else "logits"
     if are_small:
-        return None if np.isin(values, (0, 1)).all() else "probabilities"
+        # These may be the predicted labels, or their confidence.
+        is_of_top = np.isin(values, (0, 1)).all() or (is_long and values.min() >= 0.5)
+        return None if is_of_top else "probabilities"
     if values.max() <= 100 and (says_probability or values.max() > 50):
         return "percentages"
     return None if is_long or values.max() > 50 else "logits"
@@ -91,7 +99,7 @@ def as_logits(
 
     values = values.astype(np.result_type(values, np.float32), copy=False)
     is_single = len(columns) == 1
-    if is_single and _LOG_NAME.search(words_of(columns[0])) and values.max() <= 0:
+    if scale == "log-probabilities":
         values, scale = np.exp(values.astype(float)), "probabilities"
     if scale == "logits":
         if is_single:

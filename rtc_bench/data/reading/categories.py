@@ -83,14 +83,13 @@ def _one_spelling_each(names: list[str], counts: np.ndarray, gaps: set[str]) -> 
 
     Codes of one or two letters stay apart, since the alleles a and A are two things.
     """
-    keys = [" ".join(name.casefold().split()) for name in names]
+    keys = [" ".join(unicodedata.normalize("NFKC", name).casefold().split()) for name in names]
     if len(set(keys)) == len(set(names)):
         return names
     words = {key for name, key in zip(names, keys, strict=True) if name not in gaps}
     are_answers = len(words) == 2 and (words <= YES | NO or words == {"m", "f"})
-    commonest = {
-        keys[i]: names[i] for i in np.argsort(counts, kind="stable") if names[i] not in gaps
-    }
+    by_count = sorted(zip(counts, names, keys, strict=True))
+    commonest = {key: name for _, name, key in by_count if name not in gaps}
     return [
         commonest[key] if name not in gaps and (are_answers or _is_word(key)) else name
         for name, key in zip(names, keys, strict=True)

@@ -111,6 +111,9 @@ def _order(text: pd.Series, readings: dict[str, np.ndarray], given: str, only_or
         return {"d": _DAY_FIRST, "m": _MONTH_FIRST, "y": _YEAR_FIRST}[first[1]]
     # With dots or a month's name, the day is presumed to come first.
     is_presumed = bool(matches(sample(text), r"\D*\d+(\.|\W?[A-Za-z]{3}).*|\d{4}\D.*").all())
+    n_read = {name: np.isfinite(days).sum() for name, days in readings.items()}
+    if 0.9 * n_read[_YEAR_FIRST] > max(n_read[_DAY_FIRST], n_read[_MONTH_FIRST]):
+        return _YEAR_FIRST
     if _YEAR_FIRST in fitting(readings) and _may_start_with_year(readings, is_presumed):
         raise ambiguity(
             text,

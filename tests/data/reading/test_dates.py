@@ -100,6 +100,12 @@ def test_years_of_two_digits_stay_in_one_run(load_column, years):
     np.testing.assert_array_equal(first_values(table, len(days)), serials(days))
 
 
+def test_a_first_field_that_can_only_be_a_year(load_column):
+    days = [datetime(1979, 4, 12), datetime(1987, 1, 3)]
+    table = load_column(["79. 4. 12.", "87. 1. 3."])
+    np.testing.assert_array_equal(first_values(table, 2), serials(days))
+
+
 def test_years_that_fit_either_end_or_century_are_refused(load_column):
     with pytest.raises(InputError, match="'24/01/15' in row 2 may start or end with its year"):
         load_column(["24/01/15", "23/11/30"])
