@@ -32,11 +32,10 @@ def check_agreement(classes: Classes, logits: np.ndarray, labels: np.ndarray) ->
 def check_all_are_scores(classes: Classes, logits: np.ndarray, labels: np.ndarray) -> None:
     """Taken for a class, a column of amounts, epochs or predictions would change every result."""
     columns = classes.columns
-    absent = np.setdiff1d(np.arange(len(columns)), classes.indices) if len(columns) > 1 else []
+    absent = classes.absent
     is_top = (logits[:, absent] >= logits.max(axis=1, keepdims=True)).any(axis=1)
-    if len(absent) and (
-        not are_alike(columns) or (len(labels) >= _MIN_ROWS and is_top.mean() > 0.9)
-    ):
+    is_always_top = len(labels) >= _MIN_ROWS and is_top.mean() > 0.9
+    if absent and (is_always_top or not are_alike(columns)):
         raise InputError(
             f"no row has the class of {listed([columns[k] for k in absent])}, which may be none. "
             f"{REMEDY} One that numbers checkpoints goes to --step."

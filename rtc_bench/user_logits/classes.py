@@ -30,6 +30,23 @@ class Classes:
     # Whether only their order ties the columns to the classes.
     by_position: bool = False
 
+    @property
+    def absent(self) -> list[int]:
+        """The columns whose class no row has."""
+        n_columns = len(self.columns)
+        return sorted(set(range(n_columns)) - set(self.indices)) if n_columns > 1 else []
+
+    def describe(self) -> Iterator[str]:
+        """Whatever the names alone do not show."""
+        if len(self.columns) == 1:
+            yield f"High values of {quoted(self.columns[0])} mean {quoted(self.names[1])}."
+        if self.by_position:
+            pairs = zip(self.columns[:3], self.names, strict=False)
+            shown = ", ".join(f"{quoted(column)} is {quoted(label)}" for column, label in pairs)
+            yield f"Paired the columns with the classes in order: {shown}."
+        if self.absent:
+            yield f"No row has the class of {listed([self.columns[k] for k in self.absent])}."
+
 
 def match_classes(labels: Categories, columns: Sequence[str], positive: str | None) -> Classes:
     if len(columns) == 1:

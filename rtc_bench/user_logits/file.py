@@ -96,9 +96,8 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
             check_agreement(classes, logits[some].astype(float), labels[some])
         weights = _weights(grid, weight, labels) if weight else None
         layout = Layout(classes.names, classes.columns, tuple(grid.columns), scale)
-        return LogitsFile(
-            logits, labels, weights, layout, find_checkpoints(grid, step, labels), grid
-        )
+        checkpoints = find_checkpoints(grid, step, labels)
+        return LogitsFile(logits, labels, weights, layout, checkpoints, grid)
 
 
 def _roles(grid: Grid, options: LogitsOptions, needs_target: bool) -> list[str | None]:
@@ -184,16 +183,7 @@ def _classes_and_labels(
             f"Left {counted(len(unlabelled), 'row')} without a label out of the fit and the "
             f"scores, such as {cite(unlabelled)}."
         )
-    if len(classes.columns) == 1:
-        grid.notes.append(f"High values of {quoted(columns[0])} mean {quoted(classes.names[1])}.")
-    elif classes.by_position:
-        pairs = zip(classes.columns[:3], classes.names, strict=False)
-        shown = ", ".join(f"{quoted(column)} is {quoted(label)}" for column, label in pairs)
-        grid.notes.append(f"Paired the columns with the classes in order: {shown}.")
-    if len(classes.columns) > 1 and (
-        absent := [name for i, name in enumerate(classes.columns) if i not in classes.indices]
-    ):
-        grid.notes.append(f"No row has the class of {listed(absent)}.")
+    grid.notes += classes.describe()
     return classes, np.append(UNLABELLED, classes.indices)[labels.codes]
 
 

@@ -123,7 +123,7 @@ def test_what_was_left_out_is_in_the_verdict_and_the_report(cli, unrendered):
     frame = clean(300).assign(name=[f"person {i}" for i in range(300)]).astype({"y": object})
     frame.loc[:6, "y"] = "NA"
     Path("t.csv").write_text(frame.to_csv(index=False) + "1,2,3,4,Total,5,150,\n")
-    said = "Left out row 302 as a row of totals; 7 rows without a label; 1 column"
+    said = "Left out 1 row of totals, units or remarks; 7 rows without a label; 1 column"
     flags = ["--model=xgboost", "--splits=1", "--steps=2"]
     assert said in " ".join(cli("run", "--data=t.csv", "--target=y", *flags).stdout.split())
     assert cli("report").exit_code == 0

@@ -147,6 +147,12 @@ def test_a_file_of_one_column_is_read_as_the_calibrator_was_fitted(cli, calibrat
     np.testing.assert_allclose(pd.read_csv("p.csv")["p_churned"], [0.005, 0.8], atol=0.03)
 
 
+def test_a_gap_in_a_file_of_one_column_is_refused(cli, calibrate):
+    calibrate(one(score=MARGIN), "--save=c.json")
+    Path("new.csv").write_text("score\n-1.5\n\n2\n")
+    assert "'' in row 3" in cli("calibrate", "new.csv", "--load=c.json", "--output=p.csv").stderr
+
+
 # What cb3b39e saved, a new row, and the probabilities that it gave that row.
 RELEASED = {
     "three classes": (

@@ -16,6 +16,8 @@ from rtc_bench.errors import InputError
 YEAR = r"(?:19|20)\d\d"
 
 _DAY, _UNIX_EPOCH_IN_DAYS = 86_400, 25_569
+# `strptime` reads the years 00 to 68 as 2000 to 2068. Past this one, that is in doubt.
+_LAST_USUAL_YEAR = 2035
 # `strptime` puts a time without a date there.
 _START_OF_1900 = -2_208_988_800
 # Formats for `strptime`, once a date's fields are set apart by single spaces.
@@ -80,9 +82,8 @@ def date_share(cells: pd.Series) -> float:
     if cells.dtype != TEXT:
         return float(cells.dtype.kind == "M")
     text = sample(cells)
-    if (matches(text, _WORDS_OF_DATES) & matches(text, r".*(\d\D+\d|\d{4}$).*")).sum() <= len(
-        text
-    ) / 4:
+    may_be_date = matches(text, _WORDS_OF_DATES) & matches(text, r".*(\d\D+\d|\d{4}$).*")
+    if may_be_date.sum() <= len(text) / 4:
         return 0.0
     is_date = ~np.isnan(list(_readings(text).values())).all(axis=0)
     return float(np.mean(is_date & ~matches(text, _LOOKALIKES)))
@@ -182,7 +183,7 @@ def _seconds(text: pd.Series, formats: Sequence[str]) -> np.ndarray:
     for one in formats:
         if (rest := np.isnan(seconds)).any():
             moments = pd.to_datetime(values[rest].to_numpy(), format=one, errors="coerce", utc=True)
-            if "%y" in one and moments.notna().any():
+            if "%y" in one and moments.year.max() > _LAST_USUAL_YEAR:
                 moments = _with_centuries(moments, text)
             seconds[rest] = _unix_seconds(pa.array(moments))
     # factorize marks a missing value as −1, which picks the NaN at the end.
@@ -196,9 +197,9 @@ def _with_centuries(moments: pd.DatetimeIndex, text: pd.Series) -> pd.DatetimeIn
     if gaps.max() < 25 and gaps.max() < max(10, 2 * np.sort(gaps)[-2]):
         reason = "its years have two digits, and may be of either century"
         raise ambiguity(text, reason, "Write them with four, or pass the column to --drop.")
-    first = years[gaps.argmax()]
-    # Dates that start after 2035 or end after 2068 are far likelier to be a century earlier.
-    first += 2000 if first <= 35 and first + 100 - gaps.max() <= 68 else 1900
+    first = 2000 + years[gaps.argmax()]
+    if first > _LAST_USUAL_YEAR or first + 100 - gaps.max() > 2068:
+        first -= 100
     return moments.where(~(moments.year >= first + 100), moments - pd.DateOffset(years=100))
 
 

@@ -44,6 +44,8 @@ def drop_stray_rows(grid: Grid) -> None:
         if len(repeats):
             text = filled(grid.cells(name).loc[repeats])
             repeats = text.index[text == name]
+    if len(named) == 1:  # Skipping a gap would shift the only thing that identifies a row.
+        empty = empty[:0]
     for rows, kind in ((empty, "empty row"), (repeats, "repeated header")):
         if len(rows):
             grid.notes.append(f"Skipped {counted(len(rows), kind)}, the first in row {rows[0]}.")
@@ -55,7 +57,8 @@ def drop_stray_rows(grid: Grid) -> None:
     for row in (strays := [row for row in kinds if kinds[row]]):
         start = next(iter(_cells_of(grid, row).values()))
         grid.notes.append(f"Skipped row {row}, {kinds[row]}: {quoted(start)}.")
-        grid.left_out.append(f"row {row} as {kinds[row]}")
+    if strays:
+        grid.left_out.append(f"{counted(len(strays), 'row')} of totals, units or remarks")
     grid.drop_rows(strays)
 
 

@@ -100,6 +100,12 @@ def test_years_of_two_digits_stay_in_one_run(load_column, years):
     np.testing.assert_array_equal(first_values(table, len(days)), serials(days))
 
 
+def test_a_placeholder_of_1970_moves_no_other_year(load_column):
+    days = [datetime(year, 3, 26) for year in (1970, 2020, 2024)]
+    table = load_column([f"3/26/{day:%y}" for day in days])
+    np.testing.assert_array_equal(first_values(table, 3), serials(days))
+
+
 def test_a_first_field_that_can_only_be_a_year(load_column):
     days = [datetime(1979, 4, 12), datetime(1987, 1, 3)]
     table = load_column(["79. 4. 12.", "87. 1. 3."])

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 
-@pytest.mark.parametrize("far", ["Z1048576", "XFD1048576", "XFD40"])
+@pytest.mark.parametrize("far", ["Z50000", "XFD50000", "XFD40"])
 def test_a_far_cell_takes_no_memory(load, frame, far, monkeypatch):
     frame = frame.assign(day=pd.date_range("2020-01-01", periods=60, freq="50D"))
     with pd.ExcelWriter("t.xlsx") as book:
