@@ -2,7 +2,7 @@
 
     python benchmarks/random_kills.py [--kills 50]
 
-A run's file is compared byte for byte after every kill. Whenever the sweep has finished, its
+After every kill, the folder must open and have every row that it had before. Whenever the sweep has finished, its
 tables are compared with those of an unbroken one, and a new one begins.
 """
 
@@ -20,13 +20,16 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
+from pandas.util import hash_pandas_object
 
 from rtc_bench.store.folder import Store
+from rtc_bench.store.tables import CANDIDATES, CURVES, RUNS, SCORES, SIZES
 
 SWEEP = (
     "run --suite tabular --dataset credit-g --dataset cmc --model xgboost --model mlp "
     "--splits 6 --configs 5 --steps 12 --checkpoint-every 0.03 --jobs 2 --device cpu"
 )
+RESULTS = (SCORES, CANDIDATES, CURVES, SIZES)
 KILLS = ("SIGKILL to all", "SIGKILL to the parent", "SIGKILL to a worker", "SIGTERM", "Ctrl-C")
 
 
@@ -36,16 +39,19 @@ def start(folder: Path) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
-def stored(folder: Path) -> dict[Path, bytes]:
-    return {path: path.read_bytes() for path in folder.glob("runs/*/*.jsonl")}
+def stored(folder: Path) -> set[int]:
+    """A hash of each row. A damaged file ends the benchmark."""
+    store = Store(folder, sys.exit)
+    tables = (store.read(schema).rows.sort_index(axis=1) for schema in (*RESULTS, RUNS))
+    return {row for rows in tables if len(rows) for row in hash_pandas_object(rows, index=False)}
 
 
 def kill_at_random(folder: Path, kind: str, rng: random.Random) -> bool:
     """Return whether the sweep was still running at the chosen moment."""
-    n_before, process = len(stored(folder)), start(folder)
+    before, process = set(folder.glob("pending/*.jsonl")), start(folder)
     # Most kills come while runs are being written; the rest during start-up and planning.
     if rng.random() < 0.85:
-        while process.poll() is None and len(list(folder.glob("runs/*/*.jsonl"))) == n_before:
+        while process.poll() is None and set(folder.glob("pending/*.jsonl")) <= before:
             time.sleep(0.01)
     time.sleep(rng.uniform(0, 2))
     if process.poll() is not None:
@@ -81,8 +87,8 @@ def still_running(processes: list[psutil.Process]) -> list[psutil.Process]:
 
 
 def check_tables(folder: Path, unbroken: Path) -> None:
-    for name in ("scores.parquet", "curves.parquet"):
-        tables = (pd.read_parquet(one / name) for one in (folder, unbroken))
+    for schema in RESULTS:
+        tables = (pd.read_parquet(one / schema.file) for one in (folder, unbroken))
         pd.testing.assert_frame_equal(*tables, check_exact=True)
 
 
@@ -104,18 +110,15 @@ def main() -> None:
                 n_sweeps += 1
                 continue
             counts[kind] += 1
-            after, store = stored(folder), Store(folder)
-            lost = [path for path in before if after.get(path) != before[path]]
-            unreadable = [key for key in store.run_keys() if not store.contents(key)]
-            store.manifests()
-            if lost or unreadable or store.damaged:
-                sys.exit(f"After {kind}: lost {lost}, damaged {store.damaged}")
-            print(f"{counts.total():3} {kind}: {len(after)} runs stored", flush=True)
+            if lost := before - (after := stored(folder)):
+                sys.exit(f"After {kind}, {len(lost):,} rows were lost or changed.")
+            print(f"{counts.total():3} {kind}: {len(after):,} rows stored", flush=True)
         if start(folder).wait():
             sys.exit("The last sweep failed.")
         check_tables(folder, unbroken)
+        n_runs = len(pd.read_parquet(unbroken / RUNS.file))
         print(
-            f"{counts.total()} kills over {n_sweeps} sweeps of {len(stored(unbroken))} runs: none "
+            f"{counts.total()} kills over {n_sweeps} sweeps of {n_runs} runs: no row "
             "lost or damaged, no process left, and all tables equal the unbroken sweep's."
         )
 

@@ -23,7 +23,7 @@ from rtc_bench.models import find_model
 from rtc_bench.models.base import Training
 
 TABLES = ("credit-g", "yeast", "spambase", "magic", "letter")
-OTHER_STUDIES = ("validation-size", "averaging")
+OTHER_STUDIES = ("validation-size",)
 
 
 def added_share(name: str, table: str, n_steps: int = 256) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 
 from rtc_bench.errors import InputError
 from rtc_bench.progress import Console
-from rtc_bench.store.loading import load_results
+from rtc_bench.store.opening import open_results
 from rtc_bench.store.results import Results
 
 
@@ -21,13 +21,13 @@ def run(suite: str | None = None, *, spec: Path | str | None = None, **settings:
 
     Bad input raises a `ValueError` before anything is trained. Failed runs give a warning.
     """
-    from rtc_bench.experiment.request import Request
+    from rtc_bench.experiment.config import Config
     from rtc_bench.experiment.sweep import Sweep
 
-    request = Request.of(spec, suite=suite, **settings)
-    if request.dry_run:
+    config = Config.of(spec, suite=suite, **settings)
+    if config.dry_run:
         raise InputError("A dry run has no results. Use `rtc-bench run --dry-run`.")
-    outcome = Sweep(request, Console()).run()
+    outcome = Sweep(config, Console()).run()
     if failures := outcome.failures():
         warnings.warn(failures, stacklevel=2)
     return outcome.results
@@ -51,4 +51,4 @@ def replay(
 def load(results: Path | str = "results/latest", experiments: Sequence[str] = ()) -> Results:
     """The tables of a results folder or an export; or only those of the named experiments."""
     names = [experiments] if isinstance(experiments, str) else experiments
-    return load_results(Path(results), names, Console().say)
+    return open_results(Path(results), names, Console().say)

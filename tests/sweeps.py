@@ -6,13 +6,20 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
 import psutil
+import pytest
+
+from rtc_bench.models.tabular.xgboost import XGBoost
+from rtc_bench.store.folder import Store
+from rtc_bench.store.tables import RUNS
 
 RESULTS = Path("results/latest")
-ALL_TABLES = ("scores", "curves", "validation_size", "averaging")
+ALL_TABLES = ("scores", "curves", "validation_size")
 SMALL = ["run", "--suite", "tabular", "--preset", "quick", "--dataset", "credit-g"]
 SMALL += ["--max-rows", "300", "--steps", "6", "--device", "cpu"]
 TREES = [*SMALL, "--model", "xgboost"]
@@ -29,15 +36,51 @@ def tables(folder=RESULTS, names=("scores", "curves")):
     return [pd.read_parquet(Path(folder, f"{name}.parquet")) for name in names]
 
 
-def assert_same_tables(one, other):
-    for left, right in zip(tables(one, ALL_TABLES), tables(other, ALL_TABLES), strict=True):
+def assert_same_tables(one, other, names=ALL_TABLES):
+    for left, right in zip(tables(one, names), tables(other, names), strict=True):
         assert len(left)
         pd.testing.assert_frame_equal(left, right, check_exact=True, check_like=True)
 
 
 def run_files(folder=RESULTS):
-    """Each stored run, with the time that it was written."""
-    return {path: path.stat().st_mtime_ns for path in Path(folder).glob("runs/*/*.jsonl")}
+    """The trainings that are stored, in the tables or in pending files."""
+    return set(Store(Path(folder), print).read(RUNS, ()).rows.get("training", ()))
+
+
+def contents(folder):
+    """The bytes of each file but the lock."""
+    paths = filter(Path.is_file, Path(folder).rglob("[!.]*"))
+    return {path.relative_to(folder): path.read_bytes() for path in paths}
+
+
+def other_hardware(monkeypatch):
+    """From now on, XGBoost's runs have other trajectories under the same keys."""
+    logits = XGBoost.logits
+    monkeypatch.setattr(XGBoost, "logits", lambda model, part: 2 * logits(model, part))
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def kill_at(moment):
+    """Like SIGKILL, after that many changes to files: no later one is made, not even to tidy up."""
+    changes = count()
+
+    def unless_killed(change):
+        def guarded(path, *arguments, **options):
+            is_change = arguments or path.suffix not in (".tmp", ".lock")
+            if is_change and next(changes) >= moment:
+                raise Killed
+            return change(path, *arguments, **options)
+
+        return guarded
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("replace", "rename", "unlink"):
+            patch.setattr(Path, name, unless_killed(getattr(Path, name)))
+        yield
 
 
 def start(*arguments, **options):

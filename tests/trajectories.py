@@ -11,7 +11,6 @@ from scipy.special import softmax
 
 from rtc_bench.experiment.procedures import recording_for
 from rtc_bench.experiment.recorder import Recorder
-from rtc_bench.experiment.studies.averaging import Averaging
 from rtc_bench.experiment.studies.subsamples import Subsamples
 from rtc_bench.experiment.suites import TABULAR
 
@@ -87,15 +86,12 @@ def wandering(n_steps, seed):
 
 
 def study_rows(trajectory, test_labels=SPLIT.test_labels):
-    """The validation-size study's rows and the averaging study's."""
+    """The validation-size study's rows."""
     model, split = Linear(), replace(SPLIT, test_labels=test_labels)
     criteria = ["logloss", "ts-refinement", "ts-refinement-prior"]
-    studies = {
-        "sizes": Subsamples(len(split.val_labels), 0, "first", criteria),
-        "averaging": Averaging(model, split, smoothing=True),
-    }
-    options = {"smoothing": True, "ties": "first", "studies": studies}
+    study = Subsamples(len(split.val_labels), 0, "first", criteria)
+    options = {"smoothing": True, "ties": "first", "studies": {"sizes": study}}
     recorder = Recorder(split.val_labels, test_labels, recording_for(TABULAR), **options)
     for model.current in trajectory:
         recorder.observe(model.logits("val"), lambda: model.logits("test"))
-    return [pd.DataFrame(study.rows()) for study in studies.values()]
+    return pd.DataFrame(study.rows())

@@ -211,13 +211,13 @@ def study_tables(evidence: Evidence, collections: Mapping[str, set[str]]) -> dic
     }
 
 
-def with_winners(scores: pd.DataFrame, folder: str) -> Evidence:
+def with_winners(scores: pd.DataFrame, studies: Mapping[str, pd.DataFrame]) -> Evidence:
     """Tuned scores with the curves and subsamples of winners.py, if it has run."""
-    files = [Path(folder, f"winner_{name}.parquet") for name in ("minima", "sizes")]
-    if not all(file.exists() for file in files):
+    tables = [studies["winner_minima"], studies["winner_sizes"]]
+    if any(table.empty for table in tables):
         return Evidence(scores)
-    tables = map(pd.read_parquet, files)
-    return Evidence(scores, *(t[on_same_runs(t, scores, ["dataset", "model"])] for t in tables))
+    won = rows_of(scores, [BASELINE])
+    return Evidence(scores, *(t[on_same_runs(t, won, ["dataset", "run"])] for t in tables))
 
 
 def all_tables(folder: str) -> dict[str, str]:
@@ -232,7 +232,11 @@ def all_tables(folder: str) -> dict[str, str]:
         if scores.empty:  # No search has ended yet.
             continue
         is_default = setting == "default"
-        own = replace(evidence, scores=scores) if is_default else with_winners(scores, folder)
+        own = (
+            replace(evidence, scores=scores)
+            if is_default
+            else with_winners(scores, results.studies)
+        )
         tables |= {f"{setting} {k}": v for k, v in study_tables(own, collections).items()}
         if is_default:
             # Exactly the tables that were named beforehand, with no later exclusions.

@@ -1,13 +1,13 @@
 """How far apart two sets of results of the same experiment are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
 from rtc_bench.analysis.comparison import RUN, percent_change
 from rtc_bench.analysis.procedures import REFINE_THEN_CALIBRATE
 from rtc_bench.analysis.summary import findings
-from rtc_bench.store.results import ExperimentNotes
 
 _CHOICE = ["setting", *RUN, "criterion", "calibration"]
 
@@ -39,7 +39,7 @@ def distances(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "setting", "n_runs", *columns])
 
 
-def setup_differences(ours: ExperimentNotes, theirs: ExperimentNotes) -> Iterator[str]:
+def setup_differences(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Iterator[str]:
     if ours["protocol"] != theirs["protocol"]:
         yield "The two differ in their protocol."
     shared = sorted(ours["data"].keys() & theirs["data"].keys())
@@ -50,6 +50,6 @@ def setup_differences(ours: ExperimentNotes, theirs: ExperimentNotes) -> Iterato
         yield f"The two differ in their BLAS kernels, and so in rounding: {here} against {there}."
 
 
-def _blas_kernels(about: ExperimentNotes) -> str:
+def _blas_kernels(about: Mapping[str, Any]) -> str:
     names = {origin.get("blas_kernels") for origin in about["provenance"]}
     return " and ".join(sorted(filter(None, names)))

@@ -2,38 +2,46 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import pandas as pd
 
 from rtc_bench.analysis.comparison import on_same_runs
 from rtc_bench.analysis.procedures import Procedure
 
-if TYPE_CHECKING:
-    from rtc_bench.store.results import Results
-
 CASE = ["setting", "dataset", "model"]
 # The lead over the class shares, in nats summed over `n_val` rows, that luck seldom gives.
 _LUCKY_LEAD = 1.0
 
 
+class Results(Protocol):
+    """What `rtc_bench.load` returns, as far as the analysis uses it."""
+
+    @property
+    def scores(self) -> pd.DataFrame: ...
+    @property
+    def curves(self) -> pd.DataFrame: ...
+    @property
+    def studies(self) -> Mapping[str, pd.DataFrame]: ...
+    @property
+    def about(self) -> Mapping[str, Mapping[str, Any]]: ...
+
+
 @dataclass(frozen=True)
 class Evidence:
-    """`curves`, `sizes` and `averaging` are of default configurations, and may be empty."""
+    """`curves` and `sizes` are of default configurations, and may be empty."""
 
     scores: pd.DataFrame
     curves: pd.DataFrame = field(default_factory=pd.DataFrame)
     sizes: pd.DataFrame = field(default_factory=pd.DataFrame)
-    averaging: pd.DataFrame = field(default_factory=pd.DataFrame)
     name: str = ""
     about: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, results: "Results") -> "Evidence":
+    def of(cls, results: Results) -> "Evidence":
         """From one experiment. Of datasets with equal fingerprints, only the first is kept."""
         ((name, about),) = results.about.items()
-        studies = (_study(results, study, about) for study in ("validation_size", "averaging"))
-        whole = cls(results.scores, results.curves, next(studies), next(studies), name, about)
+        whole = cls(results.scores, results.curves, _sizes(results, about), name, about)
         return whole._where(lambda table: ~table["dataset"].isin(list(copies(about))))
 
     def above_chance(self) -> "Evidence":
@@ -47,14 +55,14 @@ class Evidence:
         return self._where(lambda table: table["dataset"].isin(datasets))
 
     def _where(self, keep: Callable[[pd.DataFrame], Any]) -> "Evidence":
-        tables = {name: getattr(self, name) for name in ("scores", "curves", "sizes", "averaging")}
+        tables = {name: getattr(self, name) for name in ("scores", "curves", "sizes")}
         return replace(self, **{name: t[keep(t)] for name, t in tables.items() if len(t)})
 
 
-def _study(results: "Results", name: str, about: Mapping[str, Any]) -> pd.DataFrame:
-    """Empty if it is switched off, and only the runs shared with another experiment have it."""
-    table = results.studies.get(name, pd.DataFrame())
-    if table.empty or name in about.get("required", [name]):
+def _sizes(results: Results, about: Mapping[str, Any]) -> pd.DataFrame:
+    """The study of validation sizes. Empty if it was not asked for, and only some runs have it."""
+    table = results.studies["validation_size"]
+    if table.empty or "validation_size" in about.get("required", ["validation_size"]):
         return table
     return table if on_same_runs(results.scores, table).all() else pd.DataFrame()
 

@@ -15,6 +15,9 @@ BASELINE = Procedure("logloss")
 REFINE_THEN_CALIBRATE = Procedure("ts-refinement")
 UNCALIBRATED = Procedure("logloss", "none")
 PRIOR = Procedure("ts-refinement-prior", "ts-prior")
+# What `Stopper` does by default, and its control.
+AUTO = Procedure("auto-refinement", "auto")
+AUTO_CONTROL = Procedure("logloss", "auto")
 # These average ten checkpoints, so they are no rules for where to stop.
 TOP_TEN = (
     Procedure("logloss-top10"),
@@ -27,9 +30,9 @@ PAPER_CRITERIA = (
 )
 PAPER = [Procedure(name, calibration) for name in PAPER_CRITERIA for calibration in ("none", "ts")]
 
-_CRITERIA = [*PAPER_CRITERIA, *(p.criterion for p in (PRIOR, *TOP_TEN))]
+_CRITERIA = [*PAPER_CRITERIA, *(p.criterion for p in (PRIOR, AUTO, *TOP_TEN))]
 _MAIN_CRITERIA = (BASELINE.criterion, REFINE_THEN_CALIBRATE.criterion)
-_DEFAULT_CALIBRATIONS = ("none", "ts", "affine", "svs", "sms")
+_DEFAULT_CALIBRATIONS = ("none", "ts", "affine", "svs", "sms", "auto")
 
 
 def recorded(scores: pd.DataFrame) -> list[Procedure]:

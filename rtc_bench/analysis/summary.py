@@ -14,6 +14,7 @@ from rtc_bench.analysis.procedures import BASELINE, Procedure, recorded
 COLUMNS = [
     *("experiment", *CASE, *Procedure._fields, "unit", "n", "median", "mean", "low", "high"),
     *("ratio", "ratio_low", "ratio_high", "wins", "ties", "losses", "p", "finding"),
+    "missing_splits",
 ]
 
 
@@ -23,6 +24,7 @@ def summarise(scores: pd.DataFrame, about: Mapping[str, Any] | None = None) -> p
     `unit` is what `n`, the `median` change in percent, the geometric-mean `ratio` and the wins
     count: "dataset", or the "seed" or "split" of the one named in `dataset`. `low` to `high` is the
     95% interval of the median or, over splits, of the change in the `mean` loss.
+    `missing_splits` counts the splits of its datasets that the baseline has and it lacks.
     Given `about`, by experiment, datasets with equal fingerprints count once.
     """
     tables = []
@@ -49,7 +51,17 @@ def findings(scores: pd.DataFrame, procedures: Sequence[Procedure]) -> pd.DataFr
     )
     tables = [table for table in (_tested(scores[~failed], procedures), untested) if len(table)]
     table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+    if len(table):
+        missing = _missing_splits(scores)
+        table = table.join(missing, on=missing.index.names)
     return table.reindex(columns=list(dict.fromkeys([*COLUMNS, "within", *table])))
+
+
+def _missing_splits(scores: pd.DataFrame) -> pd.Series:
+    """By setting, model and procedure."""
+    counts = scores.groupby([*CASE, *Procedure._fields]).size()
+    missing = counts.groupby(CASE).transform("max") - counts
+    return missing.groupby(["setting", "model", *Procedure._fields]).sum().rename("missing_splits")
 
 
 def _tested(scores: pd.DataFrame, procedures: Sequence[Procedure]) -> pd.DataFrame:

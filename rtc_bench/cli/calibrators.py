@@ -6,32 +6,24 @@ import typer
 
 from rtc_bench.cli import options
 from rtc_bench.cli.console import Status, console, print_table, say
+from rtc_bench.experiment.config import Config
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def calibrators(
-    context: typer.Context,
-    spec: options.Spec = None,
-    preset: options.Preset = None,
-    dataset: options.Datasets = None,
-    collection: options.Collections = None,
-    catalog: options.Catalog = None,
-    results: options.ResultsFolder = options.DEFAULT_RESULTS,
-    debug: options.Debug = False,
-) -> None:
+@options.with_config("preset", "datasets", "collections", "catalog", "results")
+def calibrators(config: Config, debug: options.Debug = False) -> None:
     """Compare calibrators by time to fit and test loss, on the logits of `run`'s XGBoost."""
     from rtc_bench.experiment.timing.study import time_calibrators
 
-    request = options.request_of(context)
-    name, rows, n_failed = time_calibrators(request, console)
+    name, rows, n_failed = time_calibrators(config, console)
     if len(rows):
         _print_summary(name, rows)
     if n_failed:
         say("Some splits or downloads failed. The same command retries only what is missing.")
         raise typer.Exit(Status.FAILED)
-    say(f"Results are in {request.results}. `rtc-bench plot` draws them.")
+    say(f"Results are in {config.results}. `rtc-bench plot` draws them.")
 
 
 def _print_summary(preset: str, rows: "pd.DataFrame") -> None:

@@ -3,10 +3,9 @@
 import json
 from typing import TYPE_CHECKING, Any
 
-import typer
-
 from rtc_bench.cli import options
 from rtc_bench.cli.console import print_table, say
+from rtc_bench.experiment.config import COLUMNS, DATA, Config
 
 if TYPE_CHECKING:
     from rtc_bench.data.dataset import Source
@@ -14,38 +13,16 @@ if TYPE_CHECKING:
 _COUNTS = ("rows", "features", "numerical", "categorical", "classes")
 
 
-def datasets(
-    context: typer.Context,
-    spec: options.Spec = None,
-    suite: options.Suite = "tabular",
-    preset: options.Preset = None,
-    dataset: options.Datasets = None,
-    collection: options.Collections = None,
-    catalog: options.Catalog = None,
-    data: options.Paths = None,
-    target: options.Target = None,
-    drop: options.Drop = None,
-    categorical: options.Categorical = None,
-    numerical: options.Numerical = None,
-    sep: options.Sep = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
-    date_format: options.DateFormat = None,
-    group: options.Group = None,
-    time: options.Time = None,
-    weight: options.Weight = None,
-    as_json: options.Json = False,
-    debug: options.Debug = False,
-) -> None:
+@options.with_config(DATA, COLUMNS)
+def datasets(config: Config, as_json: options.Json = False, debug: options.Debug = False) -> None:
     """List datasets at their full size, and for --data how each column is read. Downloads nothing.
 
     With no options, it lists all the bundled tables.
     """
     from rtc_bench.experiment.selection import select
 
-    request = options.request_of(context)
-    request = request.model_copy(update={"preset": request.preset or "standard"})
-    listed = [_describe(source) for source in select(request).sources]
+    config = config.model_copy(update={"preset": config.preset or "standard"})
+    listed = [_describe(source) for source in select(config).sources]
     if as_json:
         print(json.dumps(listed, indent=2))
         return
@@ -55,7 +32,7 @@ def datasets(
         n_text=2,
     )
     for one in listed:
-        if one["columns"] and len(listed) <= len(request.data):
+        if one["columns"] and len(listed) <= len(config.data):
             print()
             rows = [column.values() for column in one["columns"]]
             print_table(["Column", "Read as", "Details"], rows, n_text=3)

@@ -7,33 +7,34 @@ from rich.filesize import decimal
 from rtc_bench.cli.console import print_table, say
 from rtc_bench.data.cache import cache_folder
 from rtc_bench.experiment.executors import Executor
-from rtc_bench.experiment.plan import Plan
+from rtc_bench.experiment.plan import Work
 from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.sweep import Sweep
 from rtc_bench.wording import counted, duration
 
 
 def print_dry_run(sweep: Sweep) -> None:
-    plans = sweep.plan(dry=True)
-    later = [plan.runs_after_download() for plan in plans]
-    to_train = sweep.to_train(plans, [run for runs in later for run in runs])
+    works = sweep.plan()
+    later = [work.plan.runs_after_download() for work in works]
+    to_train = sweep.to_train(works, [run for runs in later for run in runs])
     wanted = {run.key for run in to_train}
-    for plan, runs in zip(plans, later, strict=True):
-        _print_plan(plan, [r for r in [*plan.missing, *runs] if r.key in wanted], sweep.executor)
+    for work, runs in zip(works, later, strict=True):
+        _print_work(work, [r for r in [*work.missing, *runs] if r.key in wanted], sweep.executor)
+        for reason in work.reasons():
+            say(reason)
     if note := sweep.executor.gpu_note(to_train):
         say(note)
-    sweep.store.name_damaged(say, "would be made again")
 
 
-def _print_plan(plan: Plan, to_train: list[Run], executor: Executor) -> None:
-    experiment = plan.experiment
+def _print_work(work: Work, to_train: list[Run], executor: Executor) -> None:
+    plan, experiment = work.plan, work.plan.experiment
     stored = Counter(run.data.source.name for run in plan.runs)
-    stored.subtract(run.data.source.name for run in plan.missing)
+    stored.subtract(run.data.source.name for run in work.missing)
     costs = defaultdict(list)
     for run in to_train:
         costs[run.data.source.name].append(run.seconds(bool(executor.gpus)))
 
-    print(f"Experiment {experiment.name}: {', '.join(model.name for model in experiment.models)}\n")
+    print(f"Experiment {work.name}: {', '.join(model.name for model in experiment.models)}\n")
     print_table(
         ["Dataset", "Data", "Stored", "To train", "Time"],
         [

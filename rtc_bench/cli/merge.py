@@ -18,12 +18,10 @@ def merge(
     debug: options.Debug = False,
 ) -> None:
     """Copy the runs and tables of other results folders, or of exports, into --results."""
-    from rtc_bench.store.folder import Store
     from rtc_bench.store.merge import merge as merge_stores
+    from rtc_bench.store.opening import open_to_read, open_to_write
 
-    target = Store(results)
-    for source in [Store(folder) for folder in folders]:
-        n_copied = merge_stores(source, target, say, experiment or ())
-        say(f"Runs copied from {source.folder}: {n_copied:,}.")
-        source.name_damaged(say, "is left out")
-    target.name_damaged(say, "is replaced, or left for `rtc-bench run` to make again")
+    target = open_to_write(results, say)
+    for folder in folders:
+        n_copied = merge_stores(open_to_read(folder, say), target, say, experiment or ())
+        say(f"Runs copied from {folder}: {n_copied:,}.")

@@ -1,14 +1,18 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-if TYPE_CHECKING:
-    from rtc_bench.experiment.request import Request
+from rtc_bench.experiment.config import OPTIONS, Config, flag
 
-DEFAULT_RESULTS = Path("results/latest")
+Command = Callable[..., None]
+
+DEFAULT_RESULTS = Config().results
 DEFAULT_FIGURES = Path("figures/latest")
 DEBUG = "rtc_bench.debug"
 
@@ -34,58 +38,51 @@ Spec = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
-def _data_option(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Data")
+def _flag(field: str) -> Any:
+    option = OPTIONS[field]
+    return typer.Option(
+        f"--{flag(field)}",
+        metavar=option.metavar or None,
+        help=f"{option.help} Repeatable." if option.each else option.help,
+        rich_help_panel=option.group,
+    )
 
 
-Suite = Annotated[str, _data_option("--suite", "NAME", "tabular or vision.")]
-Preset = Annotated[
-    str | None,
-    _data_option(
-        "--preset", "NAME", "quick, standard or paper. Default: quick; standard if you name data."
-    ),
-]
-Datasets = Annotated[
-    list[str] | None, _data_option("--dataset", "NAME", "A dataset, or openml:ID. Repeatable.")
-]
-Collections = Annotated[
-    list[str] | None,
-    _data_option(
-        "--collection", "NAME", "quick, bundled, talent, large, cc18 or tabarena. Repeatable."
-    ),
-]
-Catalog = Annotated[
-    Path | None, _data_option("--catalog", "FILE.yaml", "Your list of files, URLs and OpenML ids.")
-]
-Paths = Annotated[
-    list[Path] | None,
-    _data_option("--data", "PATH", "Your own table, images or TALENT folders. Repeatable."),
-]
-Target = Annotated[str | None, _data_option("--target", "COLUMN", "The column to predict.")]
-Drop = Annotated[list[str] | None, _data_option("--drop", "COLUMN", "Ignore it. Repeatable.")]
-Categorical = Annotated[
-    list[str] | None, _data_option("--categorical", "COLUMN", "Read it as categories. Repeatable.")
-]
-Numerical = Annotated[
-    list[str] | None, _data_option("--numerical", "COLUMN", "Read it as numbers. Repeatable.")
-]
-Sep = Annotated[str | None, _data_option("--sep", "CHARACTER", "What separates the file's cells.")]
-Decimal = Annotated[str | None, _data_option("--decimal", "MARK", "The decimal mark: . or ,")]
-Encoding = Annotated[str | None, _data_option("--encoding", "NAME", "Such as cp1252 or shift_jis.")]
-DateFormat = Annotated[str | None, _data_option("--date-format", "FORMAT", "Such as %d/%m/%Y.")]
-Group = Annotated[str | None, _data_option("--group", "COLUMN", "Keep each group in one part.")]
-Time = Annotated[str | None, _data_option("--time", "COLUMN", "Train on earlier, test on later.")]
-Weight = Annotated[str | None, _data_option("--weight", "COLUMN", "How much each row counts.")]
+Sep = Annotated[str | None, _flag("sep")]
+Decimal = Annotated[str | None, _flag("decimal")]
+Encoding = Annotated[str | None, _flag("encoding")]
 
 
-def request_of(context: typer.Context) -> "Request":
-    """From the flags that were given: a default must not override the spec file."""
-    from rtc_bench.experiment.request import Request
-
-    return Request.of(**given_flags(context))
+def _parameter(name: str, annotation: Any, default: Any = None) -> inspect.Parameter:
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    return inspect.Parameter(name, kind, default=default, annotation=annotation)
 
 
-def given_flags(context: typer.Context) -> dict[str, Any]:
-    sources = {name: context.get_parameter_source(name) for name in context.params}
-    given = [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
-    return {name: context.params[name] for name in given if name not in ("debug", "as_json")}
+def _flag_parameter(field: str) -> inspect.Parameter:
+    """A flag takes text, which `Config` converts and checks."""
+    if OPTIONS[field].each:
+        return _parameter(field, Annotated[list[str] | None, _flag(field)])
+    if OPTIONS[field].metavar:
+        return _parameter(field, Annotated[str | None, _flag(field)])
+    return _parameter(field, Annotated[bool, _flag(field)], False)
+
+
+def with_config(*wanted: str) -> Callable[[Command], Command]:
+    """Give a command its `config` from `--spec` and the flags of these groups or fields, or all."""
+    fields = [name for name, one in OPTIONS.items() if not wanted or {name, one.group} & {*wanted}]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_flags(spec: Path | None, **arguments: Any) -> None:
+            flags = {name: arguments.pop(name) for name in fields}
+            # A flag that was not given must not override the spec file.
+            given = {name: value for name, value in flags.items() if value not in (None, False, [])}
+            command(Config.of(spec, **given), **arguments)
+
+        _, *own = inspect.signature(command).parameters.values()
+        parameters = [_parameter("spec", Spec), *map(_flag_parameter, fields), *own]
+        with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        with_flags.__annotations__ = {one.name: one.annotation for one in parameters}
+        return with_flags
+
+    return decorate

@@ -6,8 +6,6 @@ from typing import Any
 
 from rtc_bench.cli import options
 from rtc_bench.cli.console import print_table, say
-from rtc_bench.store.folder import Store
-from rtc_bench.store.status import STATES, status_report
 
 _MAX_RUNS_PER_CAUSE = 5
 
@@ -18,13 +16,10 @@ def status(
     debug: options.Debug = False,
 ) -> None:
     """Count the done, failed and pending runs, and give the causes of the failures."""
-    store = Store(results)
-    if not store.experiment_names():  # An export. Its tables take longer to read.
-        from rtc_bench.store.restore import read_exported
+    from rtc_bench.store.opening import open_to_read
+    from rtc_bench.store.plans import status_report
 
-        read_exported(store)
-    report = status_report(store)
-    store.name_damaged(say, "`rtc-bench run` will make it again")
+    report = status_report(open_to_read(results, say))
     if not report["experiments"]:
         say(f"There are no runs in {results}. Start some with `rtc-bench run --suite tabular`.")
     if as_json:
@@ -34,6 +29,8 @@ def status(
 
 
 def _print(report: dict[str, Any]) -> None:
+    from rtc_bench.store.plans import STATES
+
     experiments = report["experiments"]
     print_table(
         ["Experiment", *map(str.title, STATES)],

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rtc_bench.api import load
 from rtc_bench.cli.console import say
 from rtc_bench.report.labels import missing_note
+from rtc_bench.store.opening import open_results
 from rtc_bench.store.results import Results
 
 
-def read_results(folder: Path, names: Sequence[str] = ()) -> Results:
+def read_results(folder: Path, names: Sequence[str] = (), *, scores_only: bool = False) -> Results:
     """`rtc_bench.load`, saying which experiments are unfinished."""
-    results = load(folder, names)
+    results = open_results(folder, names, say, scores_only=scores_only)
     for name, about in results.about.items():
         if missing := missing_note(about):
             say(f"{name}: {missing} `rtc-bench status` has the details.")

@@ -30,31 +30,36 @@ def summary(
     from rtc_bench.cli.stored import read_results
     from rtc_bench.report.labels import labelled
     from rtc_bench.report.tables import formats
-    from rtc_bench.report.tables.verdict import SUMMARY_NOTE, narrow_summary_tables, summary_table
+    from rtc_bench.report.tables.verdict import (
+        SUMMARY_NOTE,
+        by_coverage,
+        narrow_summary_tables,
+        summary_table,
+    )
     from rtc_bench.report.verdict import answers, caveats
 
     markups = {
         Format.MARKDOWN: (formats.escape_markdown, formats.markdown),
         Format.LATEX: (formats.escape_latex, formats.latex),
     }
-    stored = read_results(results, experiment or ())
+    stored = read_results(results, experiment or (), scores_only=True)
     if (found := stored.summary()).empty:
         raise InputError(f"There is nothing to summarise yet: no run in {results} has finished.")
     if form == Format.CSV:
         print(formats.csv(found), end="")
-    for name, rows in found.groupby("experiment"):
-        title = f"{name}: test logloss"
-        rows = labelled(Evidence(rows, about=stored.about[name])).scores
-        table = summary_table(title, rows)
-        if form in markups:
-            escape, write = markups[form]
-            cells = [list(map(escape, row)) for row in (table.header, *table.texts)]
-            print(write(table.caption, cells, table.n_text))
-        elif form == Format.TEXT:
-            for part in narrow_summary_tables(title, rows) if sys.stdout.isatty() else [table]:
-                print(f"{part.caption}\n")
-                print_table(part.header, part.texts, part.n_text)
-                print(flush=True)
+    for name, all_rows in found.groupby("experiment"):
+        all_rows = labelled(Evidence(all_rows, about=stored.about[name])).scores
+        for title, rows in by_coverage(f"{name}: test logloss", all_rows):
+            table = summary_table(title, rows)
+            if form in markups:
+                escape, write = markups[form]
+                cells = [list(map(escape, row)) for row in (table.header, *table.texts)]
+                print(write(table.caption, cells, table.n_text))
+            elif form == Format.TEXT:
+                for part in narrow_summary_tables(title, rows) if sys.stdout.isatty() else [table]:
+                    print(f"{part.caption}\n")
+                    print_table(part.header, part.texts, part.n_text)
+                    print(flush=True)
         evidence = labelled(Evidence.of(stored.only([name])))
         for sentence in (*caveats(evidence), *answers(decide(evidence))):
             say(f"{name}: {sentence}")

@@ -12,7 +12,7 @@ from rtc_bench.cli.options import DEFAULT_RESULTS, Debug, ResultsFolder
 from rtc_bench.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from rtc_bench.theory import GaussianTask
+    from rtc_bench.theory import Problem
     from rtc_bench.theory.minima import Minima
 
 _ONE_PROBLEM = "One problem, printed and not stored"
@@ -83,8 +83,8 @@ def theory(
 
 def _problem(
     ratio: float, bayes_error: float, alpha: float | None, beta: float | None, file: Path | None
-) -> "GaussianTask":
-    from rtc_bench.theory import GaussianTask, Spectrum
+) -> "Problem":
+    from rtc_bench.theory import Problem, Spectrum
     from rtc_bench.theory.eigenvalues import read_spectrum
 
     if file is None:
@@ -93,10 +93,10 @@ def _problem(
         spectrum = read_spectrum(file)
     else:
         raise InputError("Give the spectrum by --eigenvalues or by --alpha and --beta, not both.")
-    return GaussianTask(ratio, bayes_error, spectrum)
+    return Problem(ratio, bayes_error, spectrum)
 
 
-def _answer(problem: "GaussianTask", loss: str, smoothing: bool, as_json: bool) -> int:
+def _answer(problem: "Problem", loss: str, smoothing: bool, as_json: bool) -> int:
     from rtc_bench.theory import ConvergenceError, find_minima
 
     try:

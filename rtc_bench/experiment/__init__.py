@@ -1,1 +1,1 @@
-"""From a request to stored results: planning runs, training them and recording what they give."""
+"""From a `Config` to stored results: planning runs, training them and recording what they give."""

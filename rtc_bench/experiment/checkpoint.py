@@ -1,7 +1,6 @@
 """The state of an unfinished run, from which it goes on after a kill."""
 
 import json
-import shutil
 import sys
 from contextlib import suppress
 from itertools import islice
@@ -16,9 +15,17 @@ from rtc_bench.npz import DamagedArraysError, load_arrays, save_arrays
 from rtc_bench.store.trajectory import Trajectory
 
 
+def staged_logits(folder: Path, key: str) -> Trajectory:
+    """Where a run's logits are until the sweep has stored it."""
+    return Trajectory(folder / "checkpoints" / key)
+
+
 def discard_checkpoint(folder: Path, key: str) -> None:
     (folder / "checkpoints" / f"{key}.npz").unlink(missing_ok=True)
-    shutil.rmtree(folder / "checkpoints" / key, ignore_errors=True)
+    staged = staged_logits(folder, key)
+    staged.clear()
+    with suppress(OSError):  # It does not exist, or another command is writing to it.
+        staged.folder.rmdir()
 
 
 class Checkpoint:
@@ -33,26 +40,8 @@ class Checkpoint:
         # What must not differ on resuming. Random generators are not alike on a CPU and on CUDA.
         recorded = run.recording.procedures, run.recording.studies, run.keep_logits
         self._setup = json.dumps([device.partition(":")[0], *recorded])
-        self._run, self._kept = run, Trajectory(folder / "logits" / run.key)
-        self.trajectory: Trajectory | None = None
-        # An earlier training's whole logits stay until this one has ended.
-        if run.keep_logits and self._kept.n_stored() < run.n_steps:
-            self.trajectory = self._kept
-        elif run.keep_logits or self._own_criteria:
-            self.trajectory = Trajectory(folder / "checkpoints" / run.key)
-
-    def keep_logits(self) -> None:
-        """Put the finished run's logits in their place, if they are to be kept."""
-        if self.trajectory and self._run.keep_logits:
-            self.trajectory.flush()
-            if (
-                self.trajectory is not self._kept
-                and self.trajectory.n_stored() == self._run.n_steps
-            ):
-                self._kept.clear()
-                for path in self.trajectory.folder.glob("*.npz"):
-                    with suppress(FileNotFoundError):  # Another command has moved it.
-                        path.replace(self._kept.folder / path.name)
+        needs_logits = run.keep_logits or self._own_criteria
+        self.trajectory = staged_logits(folder, run.key) if needs_logits else None
 
     def save(self, model: Model, recorder: Recorder) -> None:
         if self.trajectory:

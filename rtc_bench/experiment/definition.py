@@ -1,8 +1,6 @@
-"""From a request to experiments: a preset, with the request's settings applied and checked."""
+"""From a `Config` to experiments: a preset, with the options applied and checked."""
 
-import json
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,8 +9,8 @@ from rtc_bench import models
 from rtc_bench.data.dataset import Source
 from rtc_bench.errors import InputError, unknown
 from rtc_bench.experiment import procedures
+from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.procedures import Recording
-from rtc_bench.experiment.request import Request
 from rtc_bench.experiment.selection import Selection, select
 from rtc_bench.experiment.suites import PRECISIONS, Suite
 from rtc_bench.files import MAX_NAME_LENGTH, safe_name
@@ -23,15 +21,17 @@ from rtc_bench.plugins.plugin import Plugin
 
 @dataclass(frozen=True)
 class Experiment:
+    """A `Config` with its names looked up, and with its preset's values where it gives none."""
+
+    config: Config
     name: str
     suite: Suite
     preset: str
-    # As in `Manifest`.
-    changes: str
+    # The settings that all its runs share.
     protocol: dict[str, Any]
     sources: Sequence[Source]
     models: Sequence[Plugin]
-    # The criteria and calibrators that the request adds to the suite's.
+    # The criteria and calibrators that the options add to the suite's.
     criteria: Sequence[Plugin]
     calibrators: Sequence[Plugin]
     default_recording: Recording
@@ -42,28 +42,26 @@ class Experiment:
     splits: int
     configs: int
     max_rows: int | None
-    train_rows: int | None
-    keep_logits: bool
 
 
-def define(request: Request, fast_precision: str = "float32") -> list[Experiment]:
-    """The main experiment, and the preset's cosine run unless the request narrows it down."""
-    selection = select(request)
+def define(config: Config, fast_precision: str = "float32") -> list[Experiment]:
+    """The main experiment, and the preset's cosine run unless the options narrow it down."""
+    selection = select(config)
     recipes, preset = selection.suite.recipes, selection.preset
     if not recipes:
-        if request.recipe or request.precision:
+        if config.recipe or config.precision:
             raise InputError("--recipe and --precision are for --suite vision.")
-        return [_experiment(request, selection, {})]
-    if (precision := request.precision or fast_precision) not in PRECISIONS:
+        return [_experiment(config, selection, {})]
+    if (precision := config.precision or fast_precision) not in PRECISIONS:
         raise unknown("precision", precision, PRECISIONS)
-    if request.recipe not in (None, *recipes):
-        raise unknown("recipe", str(request.recipe), recipes)
+    if config.recipe not in (None, *recipes):
+        raise unknown("recipe", str(config.recipe), recipes)
 
     experiments = []
-    if request.recipe != "cosine":
-        experiments.append(_experiment(request, selection, {"precision": precision}))
-    narrowed = request.recipe or request.models or selection.chosen
-    if request.recipe == "cosine" or (preset.has_cosine_run and not narrowed):
+    if config.recipe != "cosine":
+        experiments.append(_experiment(config, selection, {"precision": precision}))
+    narrowed = config.recipe or config.models or selection.chosen
+    if config.recipe == "cosine" or (preset.has_cosine_run and not narrowed):
         one_run = replace(
             selection,
             preset=replace(preset, models=preset.models[:1], splits=1),
@@ -72,51 +70,41 @@ def define(request: Request, fast_precision: str = "float32") -> list[Experiment
         changed: dict[str, Any] = {"recipe": "cosine"}
         if experiments:  # Beside the main experiment it stays one run, of the first model.
             others = tuple(f"{model}." for model in preset.models[1:])
-            own = {k: v for k, v in request.hyperparameters.items() if not k.startswith(others)}
+            own = {k: v for k, v in config.hyperparameters.items() if not k.startswith(others)}
             changed |= {"splits": None, "hyperparameters": own}
         recipe = {"precision": precision, **recipes["cosine"]}
-        cosine = _experiment(request.model_copy(update=changed), one_run, recipe)
-        if experiments or not request.experiment:
+        cosine = _experiment(config.model_copy(update=changed), one_run, recipe)
+        if experiments or not config.experiment:
             cosine = replace(cosine, name=f"{cosine.name}-cosine")
         experiments.append(cosine)
     return experiments
 
 
-def _experiment(request: Request, selection: Selection, recipe: Hyperparameters) -> Experiment:
-    suite, preset, folders = selection.suite, selection.preset, request.plugin_folders
-    found = _models(request, suite, request.models or preset.models)
-    criteria = procedures.find_criteria(request.criteria, suite, folders)
-    calibrators = procedures.find_calibrators(request.calibrators, suite, folders)
-    studies = request.studies
-    overrides = _overrides(request.hyperparameters, found)
-    steps = {model.name: request.steps for model in found} if request.steps else preset.steps
-    configs = preset.configs if request.configs is None else request.configs
-    max_rows = request.max_rows or preset.max_rows
+def _experiment(config: Config, selection: Selection, recipe: Hyperparameters) -> Experiment:
+    suite, preset, folders = selection.suite, selection.preset, config.plugin_folders
+    found = _models(config, suite, config.models or preset.models)
+    criteria = procedures.find_criteria(config.criteria, suite, folders)
+    calibrators = procedures.find_calibrators(config.calibrators, suite, folders)
+    studies = config.studies
+    overrides = _overrides(config.hyperparameters, found)
+    steps = {model.name: config.steps for model in found} if config.steps else preset.steps
+    configs = preset.configs if config.configs is None else config.configs
+    max_rows = config.max_rows or preset.max_rows
 
-    sizes = ("splits", "configs", "steps", "max_rows", "train_rows")
-    flags = {name: getattr(request, name) for name in sizes}
-    changes = [f"--{k.replace('_', '-')} {v}" for k, v in flags.items() if v is not None]
-    roles = {k: v for k in ("group", "time", "weight") if (v := getattr(request, k))}
-    changes += [f"--{role} {shlex.quote(column)}" for role, column in roles.items()]
-    changes += [f"--recipe {request.recipe}"] * bool(request.recipe)
-    changes += [f"--set {k}={json.dumps(v)}" for k, v in request.hyperparameters.items()]
     protocol = {
         "preset": f"{suite.name} {selection.preset_name}",
         # Steps given by a flag apply to any model, so they are noted without the models' names.
         "steps": sorted(set(steps.values())),
         "max_rows": max_rows,
-        "configs": configs,
         **recipe,
-        **roles,
-        **({"train_rows": request.train_rows} if request.train_rows else {}),
-        **({"set": request.hyperparameters} if request.hyperparameters else {}),
+        **config.protocol(),
     }
     name_parts = filter(None, [suite.name, selection.preset_name, selection.chosen])
     return Experiment(
-        name=_checked_name(request.experiment) or safe_name("-".join(name_parts)),
+        config=config,
+        name=_checked_name(config.experiment) or safe_name("-".join(name_parts)),
         suite=suite,
         preset=selection.preset_name,
-        changes=" ".join(changes),
         protocol=protocol,
         sources=selection.sources,
         models=found,
@@ -128,27 +116,25 @@ def _experiment(request: Request, selection: Selection, recipe: Hyperparameters)
         ),
         overrides={name: recipe | values for name, values in overrides.items()},
         steps=steps,
-        splits=request.splits or preset.splits,
+        splits=config.splits or preset.splits,
         configs=configs,
         max_rows=max_rows,
-        train_rows=request.train_rows,
-        keep_logits=request.keep_logits,
     )
 
 
-def _models(request: Request, suite: Suite, given: Sequence[Any]) -> list[Plugin]:
-    found = find_plugins("model", given, models.of_suite(suite.name), request.plugin_folders)
+def _models(config: Config, suite: Suite, given: Sequence[Any]) -> list[Plugin]:
+    found = find_plugins("model", given, models.of_suite(suite.name), config.plugin_folders)
     for model in found:
         if model.target.suite != suite.name:
             raise InputError(
                 f"{model.name} has suite = {model.target.suite!r}, not {suite.name!r}."
             )
-        if request.weight and not model.target.uses_train_weights:
+        if config.weight and not model.target.uses_train_weights:
             raise InputError(
                 f"{model.name} would ignore --weight. Make it train with problem.train_weights, "
                 "and give it `uses_train_weights = True`."
             )
-    if request.configs and suite.recipes and not any(m.target.search_steps for m in found):
+    if config.configs and suite.recipes and not any(m.target.search_steps for m in found):
         raise InputError(
             f"The {suite.name} suite has no search space, so --configs does not apply."
         )

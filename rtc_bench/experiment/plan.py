@@ -1,29 +1,46 @@
 """An experiment's runs, set against those that the results folder already has."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
 
 from rtc_bench.data.dataset import Source
 from rtc_bench.experiment.definition import Experiment
 from rtc_bench.experiment.inspections import InspectedData, inspect_usable
-from rtc_bench.experiment.runs import Run, runs_on
-from rtc_bench.store.folder import Store
-from rtc_bench.store.keys import LOGITS, run_key, search_key
+from rtc_bench.experiment.runs import Run, model_version, runs_on
+from rtc_bench.plugins.plugin import labels_of
+from rtc_bench.store.finished import FinishedRun, copied_rows, finished_searches
+from rtc_bench.store.folder import Say, Store, lock
+from rtc_bench.store.keys import PlannedRun, split_version
+from rtc_bench.store.notes import ExperimentNotes
+from rtc_bench.store.plans import StoredPlan, place_plan, stored_plans
+from rtc_bench.store.tables import SIZES, StoredTable
 from rtc_bench.store.trajectory import Trajectory
+from rtc_bench.wording import counted
 
-Say = Callable[[str], None]
+Finished = Mapping[str, Sequence[FinishedRun]]
 
 
 @dataclass(frozen=True)
 class Plan:
+    """The runs that a command asks for, whatever is stored."""
+
     experiment: Experiment
     runs: list[Run]
-    missing: list[Run]
     # Sources that are not downloaded, and whose runs are therefore not planned.
     unavailable: list[Source]
-    # For runs that are stored under another key: a whole search's, or a second training's.
-    stored_keys: dict[str, str]
+
+    @classmethod
+    def of(cls, experiment: Experiment, say: Say, *, dry: bool = False) -> "Plan":
+        unavailable = [source for source in experiment.sources if not source.is_local()]
+        ready = [source for source in experiment.sources if source not in unavailable]
+        found = inspect_usable(ready, experiment.max_rows, say, remember=not dry)
+        return cls(
+            experiment, [r for data in found for r in runs_on(experiment, data)], unavailable
+        )
 
     @property
     def unlabelled(self) -> list[Source]:
@@ -37,49 +54,126 @@ class Plan:
         for source in self.unavailable:
             if (shape := source.expected_shape()) and source not in self.unlabelled:
                 shape = replace(shape, n_rows=min(shape.n_rows, max_rows or shape.n_rows))
-                runs += runs_on(
-                    self.experiment, InspectedData(source, max_rows, source.name, shape)
-                )
+                data = InspectedData(source, max_rows, source.name, shape)
+                runs += runs_on(self.experiment, data)
         return runs
 
+    @cached_property
+    def stored(self) -> StoredPlan:
+        """As a results folder keeps it: readable without models or data."""
+        one = self.experiment
+        data = {run.data.source.name: run.data for run in self.runs}
+        notes = ExperimentNotes(
+            name=one.name,
+            suite=one.suite.name,
+            preset=one.preset,
+            changes=one.config.caption(),
+            protocol=one.protocol,
+            data={name: found.fingerprint for name, found in data.items()},
+            models={model.name: model_version(model) for model in one.models},
+            searches=[one.configs] if one.configs else [],
+            unavailable=[source.name for source in self.unavailable],
+            planned=len(self.runs),
+            required=list(one.default_recording.required),
+            versions={p.name: p.version for p in (*one.criteria, *one.calibrators) if p.version},
+            warnings={name: list(found.warnings) for name, found in data.items() if found.warnings},
+            labels=labels_of(model=one.models, criterion=one.criteria, calibration=one.calibrators),
+            provenance=[],
+        )
+        runs = pd.DataFrame([run.planned for run in self.runs], columns=list(PlannedRun._fields))
+        return StoredPlan(notes, runs)
 
-def make_plan(experiment: Experiment, store: Store, say: Say, *, dry: bool = False) -> Plan:
-    unavailable = [source for source in experiment.sources if not source.is_local()]
-    ready = [source for source in experiment.sources if source not in unavailable]
-    found = inspect_usable(ready, experiment.max_rows, say, remember=not dry)
-    runs = [run for data in found for run in runs_on(experiment, data)]
-    keys = {} if experiment.keep_logits else _stored_searches(runs, store)
-    keys |= _own_trainings(experiment.name, runs, store)
-    missing = [run for run in runs if run.key not in keys and not is_done(run, store)]
-    return Plan(experiment, runs, missing, unavailable, keys)
+
+@dataclass(frozen=True)
+class Work:
+    """What a results folder lacks of a plan."""
+
+    plan: Plan
+    # The experiment's name there. If it is not the plan's, `difference` says what stood in the way.
+    name: str
+    difference: str
+    # The runs to train, and how many of them were finished, by what they lack.
+    missing: list[Run]
+    repeated: Counter[str]
+    # Runs that another experiment has finished, each with its place in this one.
+    copies: list[tuple[FinishedRun, PlannedRun]]
+
+    @classmethod
+    def of(cls, plan: Plan, store: Store, finished: Finished) -> "Work":
+        plans = stored_plans(store)
+        name, difference = place_plan(plans, plan.experiment.name, plan.stored)
+        winners = finished_searches(store, name) if (plans[name].runs["run"] == "").any() else {}
+        missing, repeated, copies = [], Counter[str](), []
+        for run in plan.runs:
+            place, trainings = run.planned, finished.get(run.key, ())
+            usable = [one for one in trainings if not _lacks(run, one, store)]
+            if any(one.experiment == name and one.planned == place for one in usable):
+                continue
+            if usable:
+                copies.append((usable[0], place))
+                continue
+            lacks = min((_lacks(run, one, store) for one in trainings), key=len, default=[])
+            if run.config and not lacks and (sizes := winners.get(place[:3])):
+                has_winners = sizes.get(plan.experiment.configs, set()) >= {*run.recording.required}
+                if has_winners and not run.keep_logits:
+                    continue
+                if run.config <= max(sizes):
+                    lacks = ["scores of their own, as only their search's winners are stored"]
+            missing.append(run)
+            if lacks:
+                repeated[", ".join(lacks)] += 1
+        return cls(plan, name, difference, missing, repeated, copies)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The columns that name its experiment."""
+        one = self.plan.experiment
+        return {"experiment": self.name, "suite": one.suite.name, "preset": one.preset}
+
+    def reasons(self) -> Iterator[str]:
+        """Why it is not the experiment that was named, and why finished runs are trained again."""
+        if self.difference:
+            yield (
+                f"The stored experiment {self.plan.experiment.name} has {self.difference}. "
+                f"It stays as it is, and this one is {self.name}."
+            )
+        for lacks, count in self.repeated.items():
+            yield f"To be trained again: {counted(count, 'finished run')} without {lacks}."
 
 
-def is_done(run: Run, store: Store, stored_key: str = "") -> bool:
-    key = stored_key or run.key
-    if not run.keep_logits:
-        return store.has_run(key, run.recording.required)
-    n_stored = Trajectory(store.logits_folder(key)).n_stored()
-    return store.has_run(key, [*run.recording.required, LOGITS]) and n_stored == run.n_steps
+def save_plan(work: Work, store: Store, finished: Finished) -> Work:
+    """Add the plan to the folder, with the rows that other experiments have for it."""
+    with lock(store.folder):
+        plan = work.plan
+        if place_plan(stored_plans(store), plan.experiment.name, plan.stored)[0] != work.name:
+            work = Work.of(plan, store, finished)  # Another command has just taken the name.
+        store.add([*plan.stored.tables(work.name), *_copied_tables(work, store)])
+    return work
 
 
-def _own_trainings(name: str, runs: Sequence[Run], store: Store) -> dict[str, str]:
-    """The runs of which the experiment brought its own training, from other hardware."""
-    listed = earlier.runs if (earlier := store.manifest(name)) else []
-    own = {run_key(run.key): run.key for run in listed if run_key(run.key) != run.key}
-    return {r.key: own[r.key] for r in runs if r.key in own and is_done(r, store, own[r.key])}
+def _copied_tables(work: Work, store: Store) -> Iterator[StoredTable]:
+    experiment, by_kind = work.plan.experiment, defaultdict(list)
+    for run, place in work.copies:
+        by_kind[bool(place.config)].append((run, place))
+    for is_random, copies in by_kind.items():
+        recording = experiment.search_recording if is_random else experiment.default_recording
+        yield from copied_rows(store, work.labels, copies, recording.names)
 
 
-def _stored_searches(runs: Sequence[Run], store: Store) -> dict[str, str]:
-    """The runs of searches whose winners came from an export in format 1, and are these runs."""
-    groups = defaultdict(list)
-    for run in runs:
-        if run.config:
-            groups[run.data.fingerprint, run.split, run.plugin.name, run.n_steps].append(run)
-    found: dict[str, str] = {}
-    for group, members in groups.items():
-        key = search_key(*group, max(run.config for run in members))
-        if record := store.run(key, members[0].recording.required):
-            keys = {run.key for run in members}
-            if all(choice["run"] in keys for choice in record.choices.values()):
-                found |= dict.fromkeys(keys, key)
-    return found
+def _lacks(run: Run, finished: FinishedRun, store: Store) -> list[str]:
+    """What the run asks for that this training does not have, in words."""
+    absent = [name for name in run.recording.required if name not in finished.recorded]
+    lacks = dict.fromkeys(_in_words(name, absent) for name in absent)
+    if run.keep_logits:
+        n_stored = Trajectory(store.logits_folder(finished.training)).n_stored()
+        return [*lacks, "kept logits"] if n_stored < run.n_steps else list(lacks)
+    return list(lacks)
+
+
+def _in_words(required: str, absent: Sequence[str]) -> str:
+    if required == SIZES.name:
+        return "the study validation-size"
+    criterion, _, calibrator = required.partition(" + ")
+    name, version = split_version(criterion if criterion in absent else calibrator)
+    kind = "criterion" if criterion in absent else "calibrator"
+    return f"the {kind} {name} as it is now" if version else f"the {kind} {name}"

@@ -13,12 +13,14 @@ from rtc_bench.experiment.suites import Suite
 from rtc_bench.plugins.contracts import check_calibrator, check_criterion
 from rtc_bench.plugins.finding import find_plugins
 from rtc_bench.plugins.plugin import Plugin
-from rtc_bench.store.keys import AVERAGING, VALIDATION_SIZE, procedure_key, versioned
+from rtc_bench.store.keys import procedure_key, versioned
+from rtc_bench.store.tables import SIZES
 
 PRIOR_CRITERION = "ts-refinement-prior"
+AUTO_CRITERION = "auto-refinement"
 PROCEDURES_STUDY = "procedures"
 # By the name that --study takes.
-STUDY_NAMES = {"validation-size": VALIDATION_SIZE, AVERAGING: AVERAGING, PROCEDURES_STUDY: None}
+STUDY_NAMES = {"validation-size": SIZES.name, PROCEDURES_STUDY: None}
 
 
 class RecordedProcedure(NamedTuple):
@@ -43,7 +45,12 @@ def _crossed(criteria: Iterable[str], calibrators: Iterable[str]) -> list[Record
     return [RecordedProcedure(*pair) for pair in product(criteria, calibrators)]
 
 
-_OF_THE_PRIOR = _crossed([PRIOR_CRITERION], ["none", "ts", "ts-prior"])
+# Beyond the paper. Random configurations record these, and default ones the next two lists too.
+_FURTHER_PROCEDURES = [
+    *_crossed([PRIOR_CRITERION], ["none", "ts", "ts-prior"]),
+    RecordedProcedure(AUTO_CRITERION, "auto"),  # What `Stopper` does by default.
+    RecordedProcedure("logloss", "auto"),  # Its control.
+]
 AVERAGED_PROCEDURES = [
     RecordedProcedure(PRIOR_CRITERION, "ts-prior", keep=10),  # Refine, average, calibrate.
     RecordedProcedure("logloss", "ts", keep=10),  # Its control.
@@ -63,6 +70,12 @@ class Recording:
     required: tuple[str, ...] = ()
     studies: tuple[str, ...] = ()
     curve: bool = False
+
+    @property
+    def names(self) -> set[str]:
+        """All its criteria, procedures and studies, named as in `required`."""
+        pairs = (procedure_key(one.choice, one.calibrator) for one in self.procedures)
+        return {*(one.choice for one in self.procedures), *pairs, *self.studies}
 
 
 def stored_name(plugin: Plugin) -> str:
@@ -115,10 +128,14 @@ def recording_for(
     required = (*criterion_by_name, *pairs, *tables)
 
     if PROCEDURES_STUDY in studies:
-        procedures += _OF_THE_PRIOR + ([] if search else AVERAGED_PROCEDURES + _RICHER_CALIBRATORS)
-        procedures += _crossed([PRIOR_CRITERION], calibrator_by_name)
-        required += (PRIOR_CRITERION if search else AVERAGED_PROCEDURES[0].choice,) * is_demanded
-        criterion_by_name |= _by_stored_name(find_criteria([PRIOR_CRITERION], suite, ()))
+        further = [PRIOR_CRITERION, AUTO_CRITERION]
+        procedures += _FURTHER_PROCEDURES
+        if not search:
+            procedures += AVERAGED_PROCEDURES + _RICHER_CALIBRATORS
+        procedures += _crossed(further, calibrator_by_name)
+        if is_demanded:
+            required += (PRIOR_CRITERION if search else AVERAGED_PROCEDURES[0].choice,)
+        criterion_by_name |= _by_stored_name(find_criteria(further, suite, ()))
         lacking = [p.calibrator for p in procedures if p.calibrator not in calibrator_by_name]
         calibrator_by_name |= _by_stored_name(find_calibrators(lacking, suite, ()))
     unique = tuple(dict.fromkeys(procedures))

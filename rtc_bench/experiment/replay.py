@@ -1,12 +1,15 @@
 """Judging new criteria and calibrators on stored trajectories, without training."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
+
+from rtc_bench.calibration.calibrators import built_in
 from rtc_bench.calibration.criteria import Criterion
 from rtc_bench.errors import InputError
 from rtc_bench.experiment import procedures
@@ -17,12 +20,18 @@ from rtc_bench.models import find_model
 from rtc_bench.npz import DamagedArraysError
 from rtc_bench.plugins.plugin import Plugin, labels_of
 from rtc_bench.progress import Listener
-from rtc_bench.store.collect import update_tables
-from rtc_bench.store.folder import Store, lock
-from rtc_bench.store.keys import LOGITS, curve_column
-from rtc_bench.store.records import RunRecord
+from rtc_bench.store.folder import Store
+from rtc_bench.store.keys import curve_column, procedure_key, split_version, versioned
+from rtc_bench.store.notes import ExperimentNotes
+from rtc_bench.store.opening import open_to_write
+from rtc_bench.store.reading import read_results
+from rtc_bench.store.records import Choice, Row, Rows, curve_rows, score_rows, scores_table
 from rtc_bench.store.results import Results
+from rtc_bench.store.tables import CANDIDATES, CASE, CURVES, RUNS, SCORES, SLOT
 from rtc_bench.store.trajectory import Trajectory
+
+# A criterion that a run crosses only with the calibrators that it crosses with all.
+_PLAIN_CRITERION = "error"
 
 
 class ReplayOutcome(NamedTuple):
@@ -36,90 +45,145 @@ class ReplayOutcome(NamedTuple):
         return f"Runs without whole logits: {self.n_lost:,}. {remedy}" if self.n_lost else ""
 
 
+@dataclass(frozen=True)
+class KeptRun:
+    """A run whose logits were kept, with what its experiment has recorded of it."""
+
+    # One of its rows of scores, for the columns that all of them share.
+    row: Row
+    # By criterion, without the test scores.
+    choices: dict[str, Choice]
+    # Those that follow every criterion.
+    calibrators: list[str]
+    # Empty if its curve was not kept.
+    val_logloss: Sequence[float]
+    ties: str
+    trajectory: Trajectory
+
+    @property
+    def suite(self) -> Suite:
+        return SUITES[self.row["suite"]]
+
+
 def replay(
     folder: Path, criteria: Sequence[Any], calibrators: Sequence[Any], listener: Listener
 ) -> ReplayOutcome:
     """The new criteria get the new calibrators too, and so do those that each run already has."""
     if not (criteria or calibrators):
         raise InputError("Name what to replay, with --criterion or --calibrator.")
-    store, names = Store(folder), {}
-    suite_of: dict[str, str] = {}
-    for manifest in store.manifests():
-        if keys := [run.key for run in manifest.runs if store.has_run(run.key, [LOGITS])]:
-            suite_of |= dict.fromkeys(keys, manifest.suite)
-            names[manifest.name] = manifest.suite
-    store.name_damaged(listener.say, "is left out")
-    if not suite_of:
+    store = open_to_write(folder, listener.say)
+    if not (runs := list(kept_runs(store))):
         raise InputError(f"{folder} has no logits. Make some with `rtc-bench run --keep-logits`.")
     plugins = {
         suite: (
             procedures.find_criteria(criteria, SUITES[suite], [Path()]),
             procedures.find_calibrators(calibrators, SUITES[suite], [Path()]),
         )
-        for suite in set(names.values())
+        for suite in {run.suite.name for run in runs}
     }
+    named = {plugin.name for _, found in plugins.values() for plugin in found}
+    earlier = {split_version(name)[0] for run in runs for name in run.calibrators}
+    if criteria and (unnamed := sorted(earlier - named - built_in().keys())):
+        listener.say(f"To have {', '.join(unnamed)} follow the new criteria, add --calibrator.")
 
-    replayed = []
+    n_lost = 0
     try:
-        with listener.track([1.0] * len(suite_of)) as advance:
-            for key, suite in suite_of.items():
-                replayed.append(_replay_run(store, key, *plugins[suite], listener))
+        with listener.track([1.0] * len(runs)) as advance:
+            for run in runs:
+                if rows := _replay_or_discard(run, *plugins[run.suite.name], listener):
+                    notes = {run.row["experiment"]: _notes(*plugins[run.suite.name])}
+                    store.add_pending([rows], notes)
+                else:
+                    n_lost += 1
                 advance(1)
     finally:
-        with lock(folder):
-            for name, suite in names.items() if any(replayed) else ():
-                versions = {p.name: p.version for part in plugins[suite] for p in part if p.version}
-                if current := store.manifest(name):
-                    labels = labels_of(criterion=plugins[suite][0], calibration=plugins[suite][1])
-                    current = replace(current, versions=current.versions | versions)
-                    store.save_manifest(current.with_labels(labels))
-            results = update_tables(store, names).only(list(names))
-    return ReplayOutcome(results, replayed.count(False))
+        store.add()
+    names = sorted({run.row["experiment"] for run in runs})
+    return ReplayOutcome(read_results(store, names), n_lost)
 
 
-def _replay_run(
-    store: Store, key: str, criteria: list[Plugin], calibrators: list[Plugin], listener: Listener
-) -> bool:
-    record, trajectory = store.run(key), Trajectory(store.logits_folder(key))
-    if record is None or trajectory.n_stored() < record.identity["n_steps"]:
-        return False
+def kept_runs(store: Store) -> Iterator[KeptRun]:
+    """Those of every experiment. It only reads the store."""
+    runs = store.read(RUNS, ["ties"], store.notes()).rows
+    trainings = runs.get("training", ())
+    kept = [training for training in trainings if store.logits_folder(training).exists()]
+    if not kept:
+        return
+    ties, names = dict(zip(trainings, runs["ties"], strict=True)), set(runs["experiment"])
+    curves: dict[str, Sequence[float]] = {}
+    for steps in store.parts(CURVES, ["val_logloss"]):
+        steps = steps[steps["training"].isin(kept)].drop_duplicates(["training", "step"])
+        curves |= steps.groupby("training")["val_logloss"].agg(list).to_dict()
+    for schema in (SCORES, CANDIDATES):
+        for part in store.parts(schema):
+            part = part[part["training"].isin(kept) & part["experiment"].isin(names)]
+            for (*_, training), rows in part.groupby(["experiment", *SLOT, "training"]):
+                curve = curves.get(training, ()) if schema == SCORES else ()
+                trajectory = Trajectory(store.logits_folder(training))
+                yield _kept_run(rows, curve, ties[training], trajectory)
+
+
+def _kept_run(
+    rows: pd.DataFrame, curve: Sequence[float], ties: str, trajectory: Trajectory
+) -> KeptRun:
+    choices, calibrators, records = {}, [], rows.to_dict("records")
+    for row in records:
+        choice = Choice(step=row["step"], val=row["val"], beta=row["beta"], test={})
+        choices[versioned(row["criterion"], row["criterion_version"])] = choice
+        if row["criterion"] == _PLAIN_CRITERION:
+            calibrators.append(versioned(row["calibration"], row["calibration_version"]))
+    first = records[0]
+    ties = ties or find_model(first["model"], first["suite"]).ties
+    return KeptRun(first, choices, calibrators, curve, ties, trajectory)
+
+
+def _notes(criteria: Sequence[Plugin], calibrators: Sequence[Plugin]) -> ExperimentNotes:
+    pairs = [procedure_key(_PLAIN_CRITERION, stored_name(plugin)) for plugin in calibrators]
+    return ExperimentNotes(
+        required=[*map(stored_name, criteria), *pairs],
+        versions={p.name: p.version for p in (*criteria, *calibrators) if p.version},
+        labels=labels_of(criterion=criteria, calibration=calibrators),
+    )
+
+
+def _replay_or_discard(
+    run: KeptRun, criteria: list[Plugin], calibrators: list[Plugin], listener: Listener
+) -> Rows | None:
+    """Logits that cannot be used are removed, so that `run --keep-logits` makes them again."""
+    if run.trajectory.n_stored() < run.row["n_steps"]:
+        return None
     try:
-        judged = replay_record(record, trajectory, criteria, calibrators)
+        rows = replay_run(run, criteria, calibrators)
     except DamagedArraysError as error:
         listener.say(f"{error.path} is damaged, and is removed.")
         error.path.unlink()
-        return False
-    if judged is None:
-        listener.say(f"{trajectory.folder} is of another training than its run, and is removed.")
-        trajectory.clear()
-        return False
-    store.add_run(key, judged)
-    return True
+        return None
+    if rows is None:
+        folder = run.trajectory.folder
+        listener.say(f"{folder} is of another training than its run, and is removed.")
+        run.trajectory.clear()
+    return rows
 
 
-def replay_record(
-    record: RunRecord, trajectory: Trajectory, criteria: list[Plugin], calibrators: list[Plugin]
-) -> RunRecord | None:
-    """The record with the new procedures' choices, or None if the logits are not its own."""
-    suite, first = SUITES[record.identity["suite"]], next(iter(trajectory))
-    new = {stored_name(p): p for p in criteria if p.version or p.name not in record.choices}
+def replay_run(run: KeptRun, criteria: list[Plugin], calibrators: list[Plugin]) -> Rows | None:
+    """The rows of the new procedures, or None if the logits are not the run's own."""
+    first = next(iter(run.trajectory))
+    new = {stored_name(p): p for p in criteria if p.version or p.name not in run.choices}
     averages = {procedure.choice for procedure in procedures.AVERAGED_PROCEDURES}
-    earlier = [name for name in record.choices if name not in {*new, *averages}]
+    earlier = {name: one for name, one in run.choices.items() if name not in {*new, *averages}}
     recorder = Recorder(
         first.val_labels,
         first.test_labels,
-        _recording(record, suite, new, earlier, calibrators),
-        smoothing=suite.smoothing,
-        ties=record.ties or find_model(record.identity["model"], suite.name).ties,
+        _recording(run, new, earlier, calibrators),
+        smoothing=run.suite.smoothing,
+        ties=run.ties,
         val_weights=first.val_weights,
         test_weights=first.test_weights,
     )
     # The whole curve of logloss, or else its value at its choice, tells one training from another.
-    baseline = record.choices["logloss"]
-    known = dict(enumerate(record.curve.get("val_logloss", ()), 1)) | {
-        baseline["step"]: baseline["val"]
-    }
-    for number, step in enumerate(trajectory, 1):
+    baseline = run.choices["logloss"]
+    known = dict(enumerate(run.val_logloss, 1)) | {baseline["step"]: baseline["val"]}
+    for number, step in enumerate(run.trajectory, 1):
         if number in known:
             loss = recorder.val_predictions(step.val_logits).raw_losses.logloss
             if not math.isclose(loss, known[number], rel_tol=1e-5):
@@ -127,34 +191,33 @@ def replay_record(
         recorder.observe(step.val_logits, step.test_logits.view)
 
     choices = recorder.choices()
-    for name in choices.keys() & {*earlier}:
-        choices[name] = {**record.choices[name], "test": choices[name]["test"]}
-    curve = {column: recorder.curve[column] for column in map(curve_column, new) if record.curve}
-    return record.combined(replace(record, choices=choices, curve=curve))
+    for name in choices.keys() & earlier.keys():
+        choices[name] = {**earlier[name], "test": choices[name]["test"]}
+    curve = {column: recorder.curve[column] for column in map(curve_column, new)}
+    case = {column: run.row[column] for column in ("experiment", *CASE, "training")}
+    return {
+        scores_table(run.row["config"]): list(score_rows(run.row, choices)),
+        CURVES: list(curve_rows(case, curve)),
+    }
 
 
 def _recording(
-    record: RunRecord,
-    suite: Suite,
+    run: KeptRun,
     new: dict[str, Plugin],
-    earlier: list[str],
+    earlier: Mapping[str, Choice],
     calibrators: list[Plugin],
 ) -> Recording:
-    """An earlier criterion's choice is in the record, so its code is not needed."""
-    own = procedures.find_calibrators(list(suite.calibrators), suite, ())
-    added = {
-        stored_name(plugin): plugin
-        for plugin in calibrators
-        if plugin.name not in suite.calibrators
-    }
-    by_name = {plugin.name: plugin for plugin in own} | added
+    """An earlier criterion's choice is stored, so its code is not needed."""
+    known = [name for name in run.calibrators if name in built_in()]
+    own = {plugin.name: plugin for plugin in procedures.find_calibrators(known, run.suite, ())}
+    added = {stored_name(p): p for p in calibrators if p.name not in run.suite.calibrators}
     fixed = {
-        name: Plugin(name, _criterion_that_picks(record.choices[name]["step"]), built_in=True)
-        for name in earlier
+        name: Plugin(name, _criterion_that_picks(choice["step"]), built_in=True)
+        for name, choice in earlier.items()
     }
-    pairs = [RecordedProcedure(criterion, name) for criterion in new for name in by_name]
+    pairs = [RecordedProcedure(criterion, name) for criterion in new for name in own | added]
     pairs += [RecordedProcedure(criterion, name) for criterion in earlier for name in added]
-    return Recording(fixed | new, by_name, tuple(pairs), curve=bool(record.curve and new))
+    return Recording(fixed | new, own | added, tuple(pairs), curve=bool(run.val_logloss and new))
 
 
 def _criterion_that_picks(step: int) -> Criterion:

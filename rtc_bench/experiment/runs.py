@@ -14,21 +14,23 @@ from rtc_bench.experiment.procedures import Recording
 from rtc_bench.experiment.suites import Suite
 from rtc_bench.models.base import Hyperparameters, Model
 from rtc_bench.plugins.plugin import Plugin
-from rtc_bench.store.keys import Identity, content_key
-from rtc_bench.store.manifest import PlannedRun
+from rtc_bench.store.keys import Identity, PlannedRun, content_key, with_library
 
-_BYTES_PER_RUN = 4096
-_BYTES_PER_CURVE_STEP = 350
-_BYTES_OF_STUDIES = 24_000
+_BYTES_PER_RUN = 1500
+_BYTES_PER_CURVE_STEP = 80
+_BYTES_OF_STUDIES = 1500
 _HELD_OUT_SHARE = 0.36
 
 
 @dataclass(frozen=True)
 class Run:
+    """One training: a model, in one configuration, on one split of a dataset."""
+
     suite: Suite
     data: InspectedData
     split: int
     plugin: Plugin
+    # 0 is the default configuration, and the others are random ones.
     config: int
     hyperparameters: Hyperparameters
     n_steps: int
@@ -59,12 +61,13 @@ class Run:
 
     @cached_property
     def key(self) -> str:
-        return content_key(self.identity) + "-trial" * self.is_trial
+        key = with_library(content_key(self.identity), self.model.library_release())
+        return f"{key}-trial" if self.is_trial else key
 
     @property
     def planned(self) -> PlannedRun:
         return PlannedRun(
-            self.key, self.data.source.name, self.plugin.name, self.split, self.config
+            self.data.source.name, self.plugin.name, self.split, self.config, self.key
         )
 
     @property
@@ -90,6 +93,11 @@ class Run:
         return _BYTES_PER_RUN + once + self.n_steps * per_step
 
 
+def model_version(plugin: Plugin) -> str:
+    """Of its code, and of its library if that decides its results."""
+    return f"{plugin.version or plugin.target.version} {plugin.target.library_release()}".strip()
+
+
 def runs_on(experiment: Experiment, data: InspectedData) -> Iterator[Run]:
     """The runs on one dataset. More splits or configurations leave the earlier ones as they are."""
     for split in range(experiment.splits):
@@ -102,10 +110,14 @@ def runs_on(experiment: Experiment, data: InspectedData) -> Iterator[Run]:
                     rng = np.random.default_rng([seed, zlib.crc32(plugin.name.encode()), config])
                     settings, n_steps = settings | model.sample(rng), model.search_steps
                 yield Run(
-                    *(experiment.suite, data, split, plugin, config),
+                    experiment.suite,
+                    data,
+                    split,
+                    plugin,
+                    config,
                     {**settings, **experiment.overrides[plugin.name]},
                     steps or n_steps,
                     experiment.search_recording if config else experiment.default_recording,
-                    experiment.keep_logits,
-                    experiment.train_rows,
+                    experiment.config.keep_logits,
+                    experiment.config.train_rows,
                 )

@@ -1,4 +1,4 @@
-"""Which datasets a request is about. `run`, `fetch` and `datasets` choose them alike."""
+"""Which datasets a `Config` is about. `run`, `fetch` and `datasets` choose them alike."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from rtc_bench.data.dataset import ColumnChoices, Source
 from rtc_bench.errors import InputError, unknown
-from rtc_bench.experiment.request import Request
+from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.suites import Preset, Suite, find_suite
 
 
@@ -20,25 +20,23 @@ class Selection:
     chosen: str
 
 
-def select(request: Request) -> Selection:
+def select(config: Config) -> Selection:
     """Check every name. Reads no data and uses no network."""
-    suite, columns = find_suite(request.suite), request.columns
-    sources, words = _named(request, suite)
-    if request.group or request.time:
-        n_splits = request.splits or suite.preset(request.preset or "standard").splits
+    suite, columns = find_suite(config.suite), _column_choices(config)
+    sources, words = _named(config, suite)
+    if config.group or config.time:
+        n_splits = config.splits or suite.preset(config.preset or "standard").splits
         columns = replace(columns, splits=n_splits)
-    for path in request.data:
+    for path in config.data:
         if not path.exists():
             raise InputError(f"{path} does not exist.")
         found = suite.open_path(path.absolute(), columns)
         words.add(found[0].name if len(found) == 1 else path.resolve().name)
         sources += found
-    if columns != ColumnChoices() and not (
-        request.data or (request.datasets and not request.catalog)
-    ):
+    if columns != ColumnChoices() and not (config.data or (config.datasets and not config.catalog)):
         raise InputError("--target and the other options about columns need --data or --dataset.")
 
-    preset_name = request.preset or ("standard" if sources else "quick")
+    preset_name = config.preset or ("standard" if sources else "quick")
     preset = suite.preset(preset_name)
     sources = list(dict.fromkeys(sources or suite.collection(preset.collection)))
     for name, count in Counter(source.name for source in sources).items():
@@ -47,21 +45,26 @@ def select(request: Request) -> Selection:
     return Selection(suite, preset_name, preset, sources, "+".join(sorted(words)))
 
 
-def _named(request: Request, suite: Suite) -> tuple[list[Source], set[str]]:
+def _column_choices(config: Config) -> ColumnChoices:
+    names = vars(ColumnChoices()).keys() - {"splits"}
+    return ColumnChoices(**{name: getattr(config, name) for name in names})
+
+
+def _named(config: Config, suite: Suite) -> tuple[list[Source], set[str]]:
     """What --dataset and --collection name: in the user's catalog first, and then in ours."""
     listed: Sequence[Source] = ()
-    if request.catalog:
+    if config.catalog:
         if suite.read_catalog is None:
             raise InputError(f"--catalog lists tables, so it is not for --suite {suite.name}.")
-        if not (listed := suite.read_catalog(request.catalog)):
-            raise InputError(f"{request.catalog} lists no dataset.")
-        if not (request.datasets or request.collections):
-            return list(listed), {request.catalog.stem}
+        if not (listed := suite.read_catalog(config.catalog)):
+            raise InputError(f"{config.catalog} lists no dataset.")
+        if not (config.datasets or config.collections):
+            return list(listed), {config.catalog.stem}
 
     def dataset(name: str) -> Source:
         by_name = {source.name: source for source in listed}
         # Beside a file, the options about columns are the file's.
-        columns = ColumnChoices() if request.data else request.columns
+        columns = ColumnChoices() if config.data else _column_choices(config)
         try:
             return by_name.get(name) or suite.find_dataset(name, columns)
         except InputError:
@@ -69,12 +72,12 @@ def _named(request: Request, suite: Suite) -> tuple[list[Source], set[str]]:
                 raise
             raise unknown("dataset", name, by_name) from None
 
-    sources = [dataset(name) for name in request.datasets]
-    words = {*(source.name for source in sources), *request.collections}
-    for name in request.collections:
+    sources = [dataset(name) for name in config.datasets]
+    words = {*(source.name for source in sources), *config.collections}
+    for name in config.collections:
         members = [source for source in listed if name in getattr(source, "collections", ())]
         if listed and not members:
             known = {one for source in listed for one in getattr(source, "collections", ())}
-            raise unknown(f"collection of {request.catalog}", name, sorted(known))
+            raise unknown(f"collection of {config.catalog}", name, sorted(known))
         sources += members or suite.collection(name)
     return sources, words

@@ -1,30 +1,41 @@
-"""A sweep: plan a request's experiments, train what is missing, and update the tables."""
+"""A sweep: plan a `Config`'s experiments, train what is missing, and store it."""
 
-from collections.abc import Sequence
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from typing import Any
 
 from rtc_bench.data.fetching import fetch_all
 from rtc_bench.errors import InputError
-from rtc_bench.experiment.checkpoint import discard_checkpoint
+from rtc_bench.experiment.checkpoint import discard_checkpoint, staged_logits
+from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.definition import Experiment, define
 from rtc_bench.experiment.executors import executor_for
-from rtc_bench.experiment.plan import Plan, make_plan
+from rtc_bench.experiment.plan import Finished, Plan, Work, save_plan
 from rtc_bench.experiment.procedures import AVERAGED_PROCEDURES, try_plugins
-from rtc_bench.experiment.request import Request
 from rtc_bench.experiment.runs import Run
-from rtc_bench.experiment.saving import save_plan
 from rtc_bench.experiment.shards import shard_keys
-from rtc_bench.experiment.train import Failure, Outcome, WorkerOptions
+from rtc_bench.experiment.train import Failure, Success, WorkerOptions
 from rtc_bench.experiment.trials import try_models
 from rtc_bench.npz import save_arrays
 from rtc_bench.progress import Listener
-from rtc_bench.store.collect import update_tables
-from rtc_bench.store.folder import Store
-from rtc_bench.store.keys import LOGITS
-from rtc_bench.store.restore import read_exported, unpack
+from rtc_bench.store.finished import finished_runs
+from rtc_bench.store.keys import UNLISTED, PlannedRun
+from rtc_bench.store.opening import open_to_read, open_to_write
+from rtc_bench.store.reading import results_of_command
 from rtc_bench.store.results import Results
+from rtc_bench.store.trajectory import Trajectory
 from rtc_bench.wording import counted
+
+# How long finished runs wait in their small files before the tables are rewritten with them.
+_FOLD_SECONDS = 600
+
+# Where a run's rows go: the columns that name an experiment, and the run's place in it.
+Place = tuple[Mapping[str, str], PlannedRun]
 
 
 @dataclass(frozen=True)
@@ -41,133 +52,179 @@ class SweepOutcome:
 
 
 class Sweep:
-    """A request's experiments in a results folder. Making one checks names and reads no data."""
+    """A `Config`'s experiments in a results folder. Making one checks names and reads no data."""
 
-    def __init__(self, request: Request, listener: Listener) -> None:
-        self._request, self._listener, self._say = request, listener, listener.say
-        self.store = read_exported(Store(request.results))
-        self.executor = executor_for(request)
-        self.experiments = self._define()
+    def __init__(self, config: Config, listener: Listener) -> None:
+        self._config, self._listener, self._say = config, listener, listener.say
+        self.executor = executor_for(config)
+        experiments = define(config, self.executor.precision())
+        self.store = (open_to_read if config.dry_run else open_to_write)(config.results, self._say)
+        self.experiments = self._in_stored_precision(experiments)
 
-    def plan(self, *, dry: bool = False) -> list[Plan]:
-        """Downloads what is missing, unless `dry`: then it writes nothing at all."""
+    @cached_property
+    def finished(self) -> Finished:
+        """The runs that the folder had when the sweep began."""
+        return finished_runs(self.store)
+
+    def plan(self) -> list[Work]:
+        """Downloads what is missing, except in a dry run, which writes nothing at all."""
+        dry = self._config.dry_run
         if not dry:
             fetch_all(dict.fromkeys(s for one in self.experiments for s in one.sources), self._say)
-        plans = [make_plan(one, self.store, self._say, dry=dry) for one in self.experiments]
-        for plan in plans:
-            n_classes = [run.data.shape.n_classes for run in plan.missing]
+        plans = [Plan.of(one, self._say, dry=dry) for one in self.experiments]
+        works = [Work.of(plan, self.store, self.finished) for plan in plans]
+        for work in works:
+            n_classes = [run.data.shape.n_classes for run in work.missing]
             for count in {min(n_classes), max(n_classes)} if n_classes else ():
-                plugins = plan.experiment.criteria, plan.experiment.calibrators
-                try_plugins(*plugins, count, weighted=bool(self._request.weight))
-        return plans
+                plugins = work.plan.experiment.criteria, work.plan.experiment.calibrators
+                try_plugins(*plugins, count, weighted=bool(self._config.weight))
+            if not dry:
+                _check_packages(work.missing)
+        return works
 
-    def to_train(self, plans: Sequence[Plan], later: Sequence[Run] = ()) -> list[Run]:
-        """The missing runs that the request takes on. `later` are those of pending downloads."""
+    def to_train(self, works: Sequence[Work], later: Sequence[Run] = ()) -> list[Run]:
+        """The missing runs that this command takes on. `later` are those of pending downloads."""
         runs: dict[str, Run] = {}
-        for run in [*(run for plan in plans for run in plan.missing), *later]:
+        for run in [*(run for work in works for run in work.missing), *later]:
             # A search may draw the default configuration, which records more.
             if not (run.config and run.key in runs):
                 runs[run.key] = run
-        wanted = set(self.store.failures() if self._request.retry_failed else runs)
-        if self._request.shard:
-            every = [*(run for plan in plans for run in plan.runs), *later]
-            wanted &= shard_keys(every, *self._request.shard)
+        wanted = set(self.store.failures() if self._config.retry_failed else runs)
+        if self._config.shard:
+            every = [*(run for work in works for run in work.plan.runs), *later]
+            wanted &= shard_keys(every, *self._config.shard)
         return [run for key, run in runs.items() if key in wanted]
 
     def run(self) -> SweepOutcome:
-        plans = self.plan()
-        n_unavailable = len({source for plan in plans for source in plan.unavailable})
-        if n_unavailable and self._request.shard:
+        works = self.plan()
+        n_unavailable = len({source for work in works for source in work.plan.unavailable})
+        if n_unavailable and self._config.shard:
             self._say("Shards divide the whole plan, so they need every dataset.")
-            plans = []
-        if not (plans := [plan for plan in plans if plan.runs]):
+            works = []
+        if not (works := [work for work in works if work.plan.runs]):
             if not n_unavailable:
                 raise InputError("There is no dataset to train on.")
             return SweepOutcome(Results({}), 0, n_unavailable)
 
-        try_models(plans, self.executor, self._request.time_limit, self._say)
-        unpack(self.store)
+        try_models(works, self.executor, self._config.time_limit, self._say)
         self.store.remove_leftovers()
-        for plan in plans:
-            self._say(_announcement(plan))
-            save_plan(plan, self.store, self._say)
-            self._say_what_stored_runs_offer(plan)
-        self.store.name_damaged(self._say, "is made again")
-        names = [plan.experiment.name for plan in plans]
-        try:
-            n_failed = self.train(self.to_train(plans))
-        finally:
-            results = update_tables(self.store, names).only(names)
-            self.store.name_damaged(self._say, "is made again")
+        works = [save_plan(work, self.store, self.finished) for work in works]
+        places: dict[str, list[Place]] = defaultdict(list)
+        for work in works:
+            for sentence in (_announcement(work), *work.reasons(), *self._hints(work)):
+                self._say(sentence)
+            for run in work.missing:
+                places[run.key].append((work.labels, run.planned))
+        n_failed = self.train(self.to_train(works), places)
+        results = results_of_command(self.store, {work.name: work.plan.stored for work in works})
         return SweepOutcome(results, n_failed, n_unavailable)
 
-    def train(self, runs: Sequence[Run]) -> int:
-        """Store each outcome as it comes, and return the number of failures."""
+    def train(self, runs: Sequence[Run], places: Mapping[str, Sequence[Place]]) -> int:
+        """Store each outcome in the places for its key as it comes. Returns how many failed."""
         if not runs:
             self._say("Nothing to train.")
             return 0
-        request, has_gpu, n_failed = self._request, bool(self.executor.gpus), 0
-        options = WorkerOptions(request.results, request.checkpoint_every, request.time_limit)
-        costs = [run.seconds(has_gpu) for run in runs]
-        with (
-            self._listener.track(costs, self.executor.wall_seconds(runs)) as advance,
-            closing(self.executor.execute(runs, options, self._say)) as outcomes,
-        ):
-            for run, outcome in outcomes:
-                n_failed += isinstance(outcome, Failure)
-                self._keep(run, outcome)
-                advance(run.seconds(has_gpu))
+        config, has_gpu, n_failed = self._config, bool(self.executor.gpus), 0
+        options = WorkerOptions(config.results, config.checkpoint_every, config.time_limit)
+        costs, folded_at = [run.seconds(has_gpu) for run in runs], time.monotonic()
+        try:
+            with (
+                self._listener.track(costs, self.executor.wall_seconds(runs)) as advance,
+                closing(self.executor.execute(runs, options, self._say)) as outcomes,
+            ):
+                for run, outcome in outcomes:
+                    if isinstance(outcome, Failure):
+                        n_failed += 1
+                        self._keep_failure(run, outcome)
+                    else:
+                        self._keep(run, outcome, places[run.key])
+                    advance(run.seconds(has_gpu))
+                    if time.monotonic() - folded_at > _FOLD_SECONDS:
+                        self.store.add()
+                        folded_at = time.monotonic()
+        finally:
+            self.store.add()
         return n_failed
 
-    def _define(self) -> list[Experiment]:
+    def _keep(self, run: Run, outcome: Success, places: Sequence[Place]) -> None:
+        """The arrays come first, so that a run with rows has them too."""
+        store, record = self.store, outcome.record
+        training = record.training(run.key)
+        earlier = {one.training for one in self.finished.get(run.key, ())}
+        if earlier and training not in earlier:
+            self._say(f"{run.planned} trained differently this time. Both trainings are kept.")
+        if run.keep_logits:
+            kept = Trajectory(store.logits_folder(training))
+            kept.take_over(staged_logits(store.folder, run.key), run.n_steps)
+        if outcome.predictions:
+            save_arrays(store.predictions_path(training), **outcome.predictions.arrays())
+        names = {labels["experiment"] for labels, _ in places} - {UNLISTED}
+        notes: dict[str, Any] = {name: {"provenance": [record.provenance]} for name in names}
+        store.add_pending([record.rows(*place) for place in places], notes)
+        store.failure_path(run.key).unlink(missing_ok=True)
+        discard_checkpoint(store.folder, run.key)
+
+    def _keep_failure(self, run: Run, failure: Failure) -> None:
+        details = self.store.failure_path(run.key)
+        self._say(f"Failed: {run.planned}: {failure.cause} (details in {details})")
+        self.store.save_failure(run.key, failure.cause, failure.traceback)
+
+    def _in_stored_precision(self, experiments: list[Experiment]) -> list[Experiment]:
         """A stored plan keeps its precision, so that a command means the same on every machine."""
-        experiments = define(self._request, self.executor.precision())
-        stored = self.store.manifest(experiments[0].name)
         wanted = experiments[0].protocol.get("precision")
-        kept = stored.protocol.get("precision", wanted) if stored else wanted
-        if self._request.precision or not wanted or kept == wanted:
+        if self._config.precision or not wanted:
+            return experiments
+        stored = self.store.notes().get(experiments[0].name, {})
+        if (kept := stored.get("protocol", {}).get("precision", wanted)) == wanted:
             return experiments
         self._say(
-            f"Going on in {kept}, like the stored plan. --precision {wanted} would replace it."
+            f"Going on in {kept}, like the stored plan. --precision {wanted} would start another."
         )
-        return define(self._request, str(kept))
+        return define(self._config, kept)
 
-    def _say_what_stored_runs_offer(self, plan: Plan) -> None:
-        keys = (plan.stored_keys.get(run.key, run.key) for run in plan.runs if not run.config)
-        defaults = {key: self.store.contents(key) for key in keys}
-        missing = [defaults.pop(run.key, []) for run in plan.missing]
+    def _hints(self, work: Work) -> list[str]:
+        """What the stored runs have or lack, beyond what the command asks for."""
+        hints, experiment = [], work.plan.experiment
+        missing, averaged = {run.key for run in work.missing}, AVERAGED_PROCEDURES[0].choice
+        stored = [self.finished.get(run.key, ()) for run in work.plan.runs if not run.config]
         n_lacking = sum(
-            AVERAGED_PROCEDURES[0].choice not in contents for contents in defaults.values()
+            not any(averaged in one.recorded or one.planned.run in missing for one in trainings)
+            for trainings in stored
+            if trainings
         )
-        if n_lacking and self._request.studies is None:
-            self._say(
+        if n_lacking and self._config.studies is None:
+            hints.append(
                 f"Stored without the procedures beyond the paper: {counted(n_lacking, 'run')}. "
                 "--study procedures, with any other studies that you want, trains them again."
             )
-        is_extended = plan.experiment.criteria or plan.experiment.calibrators
-        if is_extended and any(LOGITS in contents for contents in missing):
-            self._say("Some runs have their logits: `rtc-bench replay` would not train them again.")
-
-    def _keep(self, run: Run, outcome: Outcome) -> None:
-        store = self.store
-        if isinstance(outcome, Failure):
-            details = store.failure_path(run.key)
-            self._say(f"Failed: {run.planned}: {outcome.cause} (details in {details})")
-            store.save_failure(run.key, outcome.cause, outcome.traceback)
-            return
-        stored = store.run(run.key)
-        if stored and not stored.same_training(outcome.record):
-            self._say(f"{run.planned} trained differently this time, and replaces the stored run.")
-        store.add_run(run.key, outcome.record)
-        if outcome.predictions:
-            save_arrays(store.predictions_path(run.key), **outcome.predictions.arrays())
-        discard_checkpoint(store.folder, run.key)
+        again = (one.training for key in missing for one in self.finished.get(key, ()))
+        is_extended = experiment.criteria or experiment.calibrators
+        if is_extended and any(self.store.logits_folder(one).exists() for one in again):
+            hints.append("Some runs have their logits: `rtc-bench replay` would not train them.")
+        plugins = self.store.notes()[work.name]["versions"].keys()
+        if missing and (unnamed := plugins - work.plan.stored.notes["versions"].keys()):
+            hints.append(
+                f"The new runs will lack {', '.join(sorted(unnamed))}, which earlier ones have. "
+                "Name them with --criterion or --calibrator, or replay them afterwards."
+            )
+        return hints
 
 
-def _announcement(plan: Plan) -> str:
-    experiment = plan.experiment
+def _check_packages(runs: Sequence[Run]) -> None:
+    """Otherwise every run of the model would fail in its worker."""
+    for name, model in {run.plugin.name: run.model for run in runs}.items():
+        for package in model.required_packages:
+            if find_spec(package) is None:
+                raise InputError(
+                    f"{name} needs the package {package}, which is not installed. "
+                    f"Run `pip install {package}`, or choose other models with --model."
+                )
+
+
+def _announcement(work: Work) -> str:
+    experiment, runs = work.plan.experiment, work.plan.runs
     factors = [
-        counted(len({run.data.source.name for run in plan.runs}), "dataset"),
+        counted(len({run.data.source.name for run in runs}), "dataset"),
         f"{counted(len(experiment.models), 'model')} "
         f"({', '.join(model.name for model in experiment.models)})",
         counted(experiment.splits, "split"),
@@ -175,6 +232,6 @@ def _announcement(plan: Plan) -> str:
     if experiment.configs:
         factors.append(f"{experiment.configs + 1} configurations")
     return (
-        f"Experiment {experiment.name}: {' × '.join(factors)} = {counted(len(plan.runs), 'run')}, "
-        f"{len(plan.runs) - len(plan.missing):,} already stored."
+        f"Experiment {work.name}: {' × '.join(factors)} = {counted(len(runs), 'run')}, "
+        f"{len(runs) - len(work.missing):,} already stored."
     )

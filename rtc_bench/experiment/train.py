@@ -21,15 +21,14 @@ from rtc_bench.experiment.checkpoint import Checkpoint
 from rtc_bench.experiment.procedures import PRIOR_CRITERION, Recording
 from rtc_bench.experiment.recorder import Recorder
 from rtc_bench.experiment.runs import Run
-from rtc_bench.experiment.studies.averaging import Averaging
 from rtc_bench.experiment.studies.base import COMPARED_CRITERIA, Study
 from rtc_bench.experiment.studies.subsamples import Subsamples
 from rtc_bench.experiment.suites import Suite
 from rtc_bench.models.base import Model, Training, checked_logits
 from rtc_bench.plugins.adapters import seed_global_generators
-from rtc_bench.store.keys import AVERAGING, VALIDATION_SIZE
 from rtc_bench.store.provenance import provenance
 from rtc_bench.store.records import RunRecord
+from rtc_bench.store.tables import SIZES
 from rtc_bench.store.trajectory import Step
 
 # The split that this process used last, since a split's runs come one after another.
@@ -131,24 +130,22 @@ def train(run: Run, split: Split[Any], device: str, options: WorkerOptions) -> S
         provenance(device),
         _chance_logloss(split),
         model.ties,
-        has_logits=run.keep_logits,
-        n_effective=split.n_effective,
+        split.n_effective,
     )
-    checkpoint.keep_logits()
+    if checkpoint.trajectory and run.keep_logits:
+        checkpoint.trajectory.flush()
     kept = recorder.best_snapshot(run.predictions_by) if run.predictions_by else None
     return Success(record, Step(kept["val"], kept["test"], *truth) if kept else None)
 
 
 def new_recorder(suite: Suite, recording: Recording, model: Model, split: Split[Any]) -> Recorder:
     studies: dict[str, Study] = {}
-    if VALIDATION_SIZE in recording.studies:
+    if SIZES.name in recording.studies:
         criteria = [
             name for name in (*COMPARED_CRITERIA, PRIOR_CRITERION) if name in recording.criteria
         ]
         n_val = len(split.val_labels)
-        studies[VALIDATION_SIZE] = Subsamples(n_val, split.seed, model.ties, criteria)
-    if AVERAGING in recording.studies:
-        studies[AVERAGING] = Averaging(model, split, suite.smoothing)
+        studies[SIZES.name] = Subsamples(n_val, split.seed, model.ties, criteria)
     labels = split.val_labels, split.test_labels
     return Recorder(
         *labels,

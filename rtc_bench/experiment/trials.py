@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 
 from rtc_bench.errors import InputError
 from rtc_bench.experiment.executors.base import Executor, Say
-from rtc_bench.experiment.plan import Plan
+from rtc_bench.experiment.plan import Work
 from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.train import Failure, WorkerOptions
 
 
-def try_models(plans: Sequence[Plan], executor: Executor, time_limit: float, say: Say) -> None:
+def try_models(works: Sequence[Work], executor: Executor, time_limit: float, say: Say) -> None:
     """Raise if one fails. The data is real, since a model may be written for its columns."""
-    if not (trials := _trials(plans)):
+    if not (trials := _trials(works)):
         return
     with (
         TemporaryDirectory() as folder,
@@ -33,10 +33,10 @@ def try_models(plans: Sequence[Plan], executor: Executor, time_limit: float, say
                 )
 
 
-def _trials(plans: Sequence[Plan]) -> list[Run]:
+def _trials(works: Sequence[Work]) -> list[Run]:
     """Each model's cheapest default run. One with a stored run has shown that it works."""
-    missing = {run.key for plan in plans for run in plan.missing}
-    runs = [run for plan in plans for run in plan.runs if run.plugin.version]
+    missing = {run.key for work in works for run in work.missing}
+    runs = [run for work in works for run in work.plan.runs if run.plugin.version]
     proven = {run.plugin.name for run in runs if run.key not in missing}
     cheapest: dict[str, Run] = {}
     for run in sorted(runs, key=lambda run: (run.config, run.seconds())):

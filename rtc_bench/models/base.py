@@ -46,12 +46,19 @@ class Model(ABC):
     ties: ClassVar[Literal["first", "last"]] = "first"
     # Whether it trains with `problem.train_weights`. If not, it is refused with --weight.
     uses_train_weights: ClassVar[bool] = False
+    # Those that it imports late. A sweep names a missing one before it starts.
+    required_packages: ClassVar[tuple[str, ...]] = ()
     uses_gpu: ClassVar[bool] = False
     # Roughly how many times faster a step is on a GPU than on one core.
     gpu_speedup: ClassVar[float] = 10.0
 
     @abstractmethod
     def __init__(self, problem: Problem[Any], training: Training) -> None: ...
+
+    @classmethod
+    def library_release(cls) -> str:
+        """The installed release of a library whose releases give other results, if it has one."""
+        return ""
 
     @classmethod
     def sample(cls, rng: np.random.Generator) -> Hyperparameters:

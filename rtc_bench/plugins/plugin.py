@@ -53,5 +53,5 @@ class Plugin:
 
 
 def labels_of(**by_column: Iterable[Plugin]) -> dict[str, dict[str, str]]:
-    """As `Manifest.labels` has them."""
+    """As an experiment's notes have them."""
     return {c: {p.name: p.label for p in plugins if p.label} for c, plugins in by_column.items()}

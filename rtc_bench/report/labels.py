@@ -29,15 +29,9 @@ CRITERIA = {
     "isotonic-refinement": "Isotonic-Ref.",
     "error": "Accuracy",
     "ts-refinement-prior": "TS-Ref.-Prior",
+    "auto-refinement": "Auto-Ref.",
     "logloss-top10": "Logloss top 10",
-}
-_STUDIES = {
     "oracle": "Oracle",
-    **{
-        f"{averaged} by {chosen_by}": f"{averaged.title()} by {label}"
-        for averaged in ("logits", "weights")
-        for chosen_by, label in (CRITERIA | {"neighbours": "neighbours"}).items()
-    },
 }
 _CALIBRATORS = {
     "ts": "TS",
@@ -46,6 +40,7 @@ _CALIBRATORS = {
     "affine": "Affine",
     "svs": "SVS",
     "sms": "SMS",
+    "auto": "Auto",
 }
 _PROCEDURES = {
     PRIOR: "TS-Ref.+TS with a prior",
@@ -58,7 +53,7 @@ METRICS = {"logloss": "logloss", "brier": "Brier score", "error": "error", "auro
 
 def labelled(evidence: Evidence) -> Evidence:
     """With the plug-ins' short labels for their names, except where that would join two."""
-    tables = {name: getattr(evidence, name) for name in ("scores", "curves", "sizes", "averaging")}
+    tables = {name: getattr(evidence, name) for name in ("scores", "curves", "sizes")}
     for column, wanted in evidence.about.get("labels", {}).items():
         uses = Counter([*wanted.values(), *set(evidence.scores[column]) - wanted.keys()])
         free = {name: label for name, label in wanted.items() if uses[label] == 1}
@@ -73,7 +68,7 @@ def model_label(name: str) -> str:
 
 
 def criterion_label(name: str) -> str:
-    return CRITERIA.get(name) or _STUDIES.get(name, name)
+    return CRITERIA.get(name, name)
 
 
 def procedure_label(procedure: Procedure, show: Callable[[str], str] = str) -> str:
@@ -117,6 +112,9 @@ def missing_note(about: Mapping[str, Any]) -> str:
     notes = []
     if n_missing := about["planned"] - about["done"]:
         notes.append(f"Unfinished: {n_missing:,} of {counted(about['planned'], 'run')} missing.")
+    if (largest := max(about.get("searches", ()), default=0)) > about["protocol"].get("configs", 0):
+        shown = counted(about["protocol"]["configs"], "configuration")
+        notes.append(f"Tuned over {shown}, as not every search has {largest}.")
     if about["unavailable"]:
         notes.append(f"Not downloaded: {some(about['unavailable'])}.")
     return " ".join(notes)

@@ -1,1 +1,1 @@
-"""A results folder: its runs, plans and tables."""
+"""A results folder. Its Parquet tables hold every result, and rows are only ever added to them."""

@@ -1,23 +1,44 @@
-"""A results folder: one file for each finished run, and a manifest for each experiment."""
+"""A results folder: reading its tables, and adding to them without ever losing a row."""
 
 import hashlib
 import json
-import shutil
 import time
-from collections.abc import Callable, Iterable
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
 from filelock import FileLock
 
 from rtc_bench.errors import InputError
 from rtc_bench.files import TEMPORARY_FILES, atomic_write
-from rtc_bench.store import version
-from rtc_bench.store.keys import LOGITS, content_key, run_key
-from rtc_bench.store.manifest import Manifest
-from rtc_bench.store.records import RunRecord
+from rtc_bench.store.choosing import one_training, winners
+from rtc_bench.store.notes import joined_notes
+from rtc_bench.store.parquet import FORMAT_VERSION, DamagedTableError, TableFile, check_format
+from rtc_bench.store.records import Row, Rows
+from rtc_bench.store.tables import (
+    CANDIDATES,
+    CASE,
+    CURVES,
+    PROCEDURE,
+    SCHEMAS,
+    SCORES,
+    SIZES,
+    SLOT,
+    Schema,
+    StoredTable,
+    Tables,
+    joined_tables,
+    matching,
+    stack,
+)
 
+Say = Callable[[str], None]
+
+INDEX_FILE = "store.json"
 _LEFTOVER_SECONDS = 3600
 
 
@@ -27,115 +48,112 @@ def lock(folder: Path) -> FileLock:
     return FileLock(folder.resolve() / ".tables.lock", is_singleton=True)
 
 
+def read_index(folder: Path) -> dict[str, Any]:
+    """The format's version, and each table's number of rows. Empty if that is lost or damaged."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. --results needs a folder.")
+    try:
+        index = json.loads((folder / INDEX_FILE).read_bytes())
+        version, n_rows = int(index["format_version"]), dict(index.get("rows", {}))
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}
+    check_format(version, folder)
+    return {"format_version": version, "rows": n_rows}
+
+
 class Store:
-    """A folder's runs and plans. A damaged file reads as missing, and is listed in `damaged`."""
+    """The tables of a folder in today's format. `opening.open_store` opens any folder.
 
-    def __init__(self, folder: Path) -> None:
-        if folder.exists() and not folder.is_dir():
-            raise InputError(f"{folder} is a file. --results needs a folder.")
-        self.folder = folder
-        self.damaged: set[Path] = set()
-        # What only the folder's tables hold, once `restore.read_exported` has rebuilt it.
-        self.exported_plans: dict[str, Manifest] = {}
-        self.exported_runs: dict[str, RunRecord] = {}
-        self._version_file, self._version = folder / "store.json", 0
-        try:
-            self._version = int(json.loads(self._version_file.read_bytes())["format_version"])
-        except FileNotFoundError:
-            pass
-        except (ValueError, KeyError, TypeError):
-            self.damaged.add(self._version_file)
-        version.check_format(self._version, folder)
+    Rewriting a table for each run would be slow, so a run's rows first wait in a small file in
+    `pending/`. Reading includes them, and `add` folds them in. Adding the same rows twice changes
+    nothing, so a kill at any moment is harmless.
+    """
 
-    def save_manifest(self, manifest: Manifest) -> None:
-        self._write(self._manifest_path(manifest.name), manifest.to_json())
+    def __init__(self, folder: Path, say: Say) -> None:
+        self.folder, self._say = folder, say
+        # Where the tables are read, and where arrays are that have not been moved to their place.
+        self.tables_folder, self.moved = folder, dict[str, str]()
+        self._pending: Tables | None = None
 
-    def manifest(self, name: str) -> Manifest | None:
-        path = self._manifest_path(name)
-        try:
-            return Manifest.from_json(path.read_text("utf-8"))
-        except FileNotFoundError:
-            return self.exported_plans.get(name)
-        except (ValueError, KeyError, TypeError):
-            self.damaged.add(path)
-            return None
+    def read(
+        self,
+        schema: Schema,
+        columns: Sequence[str] | None = None,
+        experiments: Collection[str] | None = None,
+    ) -> StoredTable:
+        """All its rows, or some experiments'. With `columns`, only those and the key."""
+        pending, file = self._waiting(schema), self._open(schema)
+        parts = file.parts(pending.rows, columns)
+        if experiments is not None:
+            parts = (rows[rows["experiment"].isin(list(experiments))] for rows in parts)
+        return StoredTable(schema, stack(parts), joined_notes([file.about, pending.about]))
 
-    def experiment_names(self) -> list[str]:
-        stored = (path.stem for path in self.folder.glob("experiments/[!.]*.json"))
-        return sorted({*stored, *self.exported_plans})
+    def parts(self, schema: Schema, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
+        """Its rows, a few whole datasets at a time."""
+        pending = self._waiting(schema)
+        return self._open(schema).parts(pending.rows, columns)
 
-    def manifests(self) -> list[Manifest]:
-        return [manifest for name in self.experiment_names() if (manifest := self.manifest(name))]
+    def notes(self) -> dict[str, Any]:
+        """Each experiment's `ExperimentNotes`."""
+        pending = self._waiting(SCORES)
+        return joined_notes([self._open(SCORES).about, pending.about])
 
-    def add_run(self, key: str, record: RunRecord) -> None:
-        """Add to what is stored of the same training, or else take the other training's place."""
+    def check(self) -> None:
+        """Raise if any table is damaged, before work is spent that could not be added to it."""
+        for schema in SCHEMAS:
+            self._open(schema)
+
+    def add(self, tables: Iterable[StoredTable] = ()) -> None:
+        """Add the rows and notes that the folder lacks, those of the pending files first."""
         with lock(self.folder):
-            stored = self.run(key)
-            if stored and stored.same_training(record):
-                record = stored.combined(record)
-            elif stored:
-                self.predictions_path(key).unlink(missing_ok=True)
-                if not record.has_logits:
-                    shutil.rmtree(self.logits_folder(key), ignore_errors=True)
-            if record != stored or key in self.exported_runs:
-                self._write_run(key, record)
-        self.failure_path(key).unlink(missing_ok=True)
+            files, pending = self._read_pending()
+            added = self._with_winners(joined_tables([*pending, *tables]))
+            if SCORES in added:  # These exist from the start, so that a reader need not ask.
+                absent = [s for s in (CURVES, SIZES) if not (self.folder / s.file).exists()]
+                added = {schema: StoredTable(schema) for schema in absent} | added
+            n_rows = read_index(self.folder).get("rows", {})
+            if not n_rows:  # An older release must refuse the folder from its first table on.
+                self._write_index(n_rows)
+            for schema in SCHEMAS:
+                if schema in added:
+                    n_rows[schema.file] = self._open(schema).add(added[schema])
+            self._write_index(n_rows)
+            for path in files:
+                path.unlink()
+        self._pending = None
 
-    def key_for(self, key: str, record: RunRecord) -> str:
-        """Where a record from elsewhere belongs: beside another training, never in its place."""
-        stored = self.run(key := run_key(key))
-        if stored is None or stored.same_training(record):
-            return key
-        return f"{key}-{content_key(record.training())[:8]}"
-
-    def run_keys(self) -> set[str]:
-        return {path.stem for path in self.folder.glob("runs/*/[!.]*.jsonl")} | {
-            *self.exported_runs
-        }
-
-    def contents(self, key: str) -> list[str]:
-        """What the run has recorded: nothing, if it is not stored whole."""
-        contents = self._read(key)[0]
-        if not contents and key in self.exported_runs:
-            return self.exported_runs[key].contents()
-        return contents
-
-    def has_run(self, key: str, required: Iterable[str]) -> bool:
-        return set(required) <= set(self.contents(key))
-
-    def run(self, key: str, required: Iterable[str] = ()) -> RunRecord | None:
-        """The run's record, if it is stored, whole, and has recorded all that is required."""
-        contents, body = self._read(key)
-        record = self.exported_runs.get(key)
-        if contents:
-            record = replace(RunRecord(**json.loads(body)), has_logits=LOGITS in contents)
-        return record if record and set(required) <= set(contents or record.contents()) else None
+    def add_pending(self, rows: Iterable[Rows], notes: Mapping[str, Any]) -> None:
+        """Store a run's rows at once, with what they add to their experiments' notes."""
+        by_table: dict[str, list[Row]] = defaultdict(list)
+        for some in rows:
+            for schema, of_table in some.items():
+                by_table[schema.name] += of_table
+        body = json.dumps({"rows": by_table, "notes": notes}).encode()
+        name = f"{time.time_ns():020}-{uuid.uuid4().hex[:8]}.jsonl"
+        with atomic_write(self.folder / "pending" / name) as file:
+            file.write(_checksum_line(body) + b"\n" + body)
+        self._pending = None
 
     def save_failure(self, key: str, cause: str, traceback: str) -> None:
-        self._write(self.failure_path(key), f"{cause}\n\n{traceback}")
+        with atomic_write(self.failure_path(key)) as file:
+            file.write(f"{cause}\n\n{traceback}\n".encode(errors="backslashreplace"))
 
     def failures(self) -> dict[str, str]:
         """The cause of each run's last failure, by key."""
         causes = {}
-        for path in self.folder.glob("failures/[!.]*.txt"):
+        for path in self.tables_folder.glob("failures/[!.]*.txt"):
             with suppress(FileNotFoundError):  # Another command has just finished the run.
                 causes[path.stem] = path.read_text("utf-8", "replace").partition("\n")[0]
         return causes
 
     def failure_path(self, key: str) -> Path:
-        return self.folder / "failures" / f"{key}.txt"
+        return self.tables_folder / "failures" / f"{key}.txt"
 
-    def logits_folder(self, key: str) -> Path:
-        return self.folder / "logits" / key
+    def logits_folder(self, training: str) -> Path:
+        return self._array_path(f"logits/{training}")
 
-    def predictions_path(self, key: str) -> Path:
-        return self.folder / "predictions" / f"{key}.npz"
-
-    def name_damaged(self, say: Callable[[str], None], consequence: str) -> None:
-        """Name the damaged files that have been met since the last call."""
-        for path in sorted(self.damaged):
-            say(f"{path} is damaged, and {consequence}.")
-        self.damaged.clear()
+    def predictions_path(self, training: str) -> Path:
+        return self._array_path(f"predictions/{training}.npz")
 
     def remove_leftovers(self) -> None:
         """Delete the temporary files of killed commands. Recent ones may belong to a live one."""
@@ -144,42 +162,81 @@ class Store:
                 if time.time() - path.stat().st_mtime > _LEFTOVER_SECONDS:
                     path.unlink()
 
-    def _write_run(self, key: str, record: RunRecord) -> None:
-        """Two lines of JSON. The first is enough for planning, and has the second's checksum."""
-        body = json.dumps(vars(record))
-        header = {"records": record.contents(), "sha256": _checksum(key, body.encode())}
-        self._write(Path(self._run_path(key)), f"{json.dumps(header)}\n{body}")
+    def _array_path(self, name: str) -> Path:
+        path = self.folder / name
+        return self.folder / self.moved[name] if name in self.moved and not path.exists() else path
 
-    def _write(self, path: Path, text: str) -> None:
-        if self._version != version.FORMAT_VERSION:
-            self._version = version.FORMAT_VERSION
-            self._write(self._version_file, json.dumps({"format_version": self._version}))
-        with atomic_write(path) as file:
-            file.write(f"{text}\n".encode())
+    def _open(self, schema: Schema) -> TableFile:
+        """Rows are only added, so a table with fewer than the index says has lost some."""
+        n_rows = read_index(self.tables_folder).get("rows", {}).get(schema.file, 0)
+        file = TableFile(self.tables_folder, schema)
+        if file.n_rows < n_rows:
+            raise DamagedTableError(file.path, "incomplete" if file.path.exists() else "missing")
+        return file
 
-    def _read(self, key: str) -> tuple[list[str], bytes]:
-        path = self._run_path(key)
-        try:
-            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-                first_line, body = file.read().split(b"\n", 1)
-            body = body.rstrip()
-            header = json.loads(first_line)
-            if header["sha256"] == _checksum(key, body):
-                return list(header["records"]), body
-        except FileNotFoundError:
-            return [], b""
-        except (ValueError, KeyError, TypeError):
-            pass
-        self.damaged.add(Path(path))
-        return [], b""
+    def _write_index(self, n_rows: Mapping[str, int]) -> None:
+        index = {"format_version": FORMAT_VERSION, "rows": dict(sorted(n_rows.items()))}
+        with atomic_write(self.folder / INDEX_FILE) as file:
+            file.write(f"{json.dumps(index, indent=2)}\n".encode())
 
-    def _manifest_path(self, name: str) -> Path:
-        return self.folder / "experiments" / f"{name}.json"
+    def _waiting(self, schema: Schema) -> StoredTable:
+        """Read before the table is: a file that has just gone is in the table by then."""
+        if self._pending is None:
+            self._pending = self._with_winners(joined_tables(self._read_pending()[1]))
+        return self._pending.get(schema) or StoredTable(schema)
 
-    def _run_path(self, key: str) -> str:
-        """Text, since making 90,000 `Path` objects takes longer than reading their files."""
-        return f"{self.folder}/runs/{key[:2]}/{key}.jsonl"
+    def _read_pending(self) -> tuple[list[Path], list[StoredTable]]:
+        files = sorted(self.folder.glob("pending/[!.]*.jsonl"))
+        rows: dict[str, list[Row]] = defaultdict(list)
+        notes = []
+        for path in files:
+            try:
+                checksum, _, body = path.read_bytes().partition(b"\n")
+            except FileNotFoundError:
+                continue
+            if checksum != _checksum_line(body):
+                self._say(f"{path} is damaged, so `rtc-bench run` will train its run again.")
+                continue
+            content = json.loads(body)
+            notes.append(content["notes"])
+            for name, of_table in content["rows"].items():
+                rows[name] += of_table
+        tables = [StoredTable(s, pd.DataFrame(rows[s.name])) for s in SCHEMAS if rows[s.name]]
+        if about := joined_notes(notes):
+            tables.append(StoredTable(SCORES, about=about))
+        return files, tables
+
+    def _with_winners(self, added: Tables) -> dict[Schema, StoredTable]:
+        """With the tuned scores of the searches that these rows, or a new size, complete."""
+        scores, candidates = (added.get(s) or StoredTable(s) for s in (SCORES, CANDIDATES))
+        if candidates.rows.empty and not any(n.get("searches") for n in scores.about.values()):
+            return dict(added)
+        stored = self._open(SCORES)
+        notes = joined_notes([stored.about, scores.about])
+        resized = [
+            name
+            for name, about in notes.items()
+            if about["searches"] != stored.about.get(name, {}).get("searches", [])
+        ]
+        if candidates.rows.empty and not resized:
+            return dict(added)
+        found = []
+        for part in self._open(CANDIDATES).parts(candidates.rows):
+            is_touched = matching(part, candidates.rows, ["experiment", "dataset"])
+            touched = part[is_touched | part["experiment"].isin(resized)]
+            for name, rows in touched.groupby("experiment"):
+                about = notes.get(name, {})
+                rows = one_training(rows, SLOT, about.get("required", ()))
+                found += [winners(rows, size) for size in about.get("searches", ())]
+        if (won := stack(found)).empty:
+            return dict(added)
+        # A search that was trained again, differently, is stored only if it has something new.
+        search = ["experiment", *CASE, "n_configs"]
+        known = stack(stored.parts(scores.rows, ()))
+        is_new = ~matching(won, known, [*search, *PROCEDURE])
+        won = won[matching(won, won[is_new], search)]
+        return {**added, **joined_tables([scores, StoredTable(SCORES, won)])}
 
 
-def _checksum(key: str, body: bytes) -> str:
-    return hashlib.sha256(key.encode() + body).hexdigest()
+def _checksum_line(body: bytes) -> bytes:
+    return json.dumps({"sha256": hashlib.sha256(body).hexdigest()}).encode()

@@ -1,21 +1,21 @@
-"""The names under which runs, and what they record, are stored."""
+"""The names under which runs, their trainings and their procedures are stored."""
 
 import hashlib
 import json
 import re
-from collections.abc import Collection
-from typing import Any, NotRequired, TypedDict
+from collections.abc import Iterable
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
-# Besides criteria and calibrators, a run can record every step's scores and every step's logits,
-CURVE, LOGITS = "curve", "logits"
-# and these studies, each of which has a table of its name.
-VALIDATION_SIZE, AVERAGING = STUDIES = "validation_size", "averaging"
+# The experiment of runs that belong to none. No report shows them, but any plan may use them.
+UNLISTED = "(unlisted)"
 
 _VERSION_MARK = " @ "
+# What the published results were trained with. Runs on it have the key of their identity alone.
+_REFERENCE_LIBRARY = "xgboost 3.2"
 
 
 class Identity(TypedDict):
-    """Everything that decides a run's trajectory and its scores."""
+    """What a run trains, and on what."""
 
     suite: str
     # The dataset's fingerprint: its name plays no part.
@@ -30,39 +30,67 @@ class Identity(TypedDict):
     versions: NotRequired[list[int | str]]
 
 
+class PlannedRun(NamedTuple):
+    """A run's place in an experiment, and its key."""
+
+    dataset: str
+    model: str
+    split: int
+    # 0 is the default configuration.
+    config: int
+    run: str
+
+    def __str__(self) -> str:
+        suffix = f", configuration {self.config}" if self.config else ""
+        return f"{self.model} on {self.dataset}, split {self.split}{suffix}"
+
+
 def content_key(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:24]
 
 
-def search_key(data: str, split: int, model: str, n_steps: int, n_configs: int) -> str:
-    """The key of a whole search, of which an export in format 1 keeps only the winners."""
-    return content_key(["search", data, split, model, n_steps, n_configs])
+def with_library(key: str, library: str) -> str:
+    """A run's key under a release of the library that trains it, such as "xgboost 3.5"."""
+    return key if library in ("", _REFERENCE_LIBRARY) else content_key([key, library])
 
 
-def run_key(stored_key: str) -> str:
-    """Without the ending that tells a second training of the run from the first."""
-    return stored_key.partition("-")[0]
+def training_name(key: str, step: int, val_logloss: float) -> str:
+    """A name for one training of a run, from its best step and the validation logloss there.
+
+    Other hardware, or a model that does not repeat, gives another trajectory. Choices from two
+    trajectories would not be paired, so their rows are kept apart by this name.
+    """
+    return f"{key}-{content_key([int(step), float(val_logloss)])[:8]}"
 
 
 def versioned(name: str, version: str | None) -> str:
-    """A criterion's or calibrator's name in a run's record. Built-in ones have no version."""
-    return name if version is None else f"{name}{_VERSION_MARK}{version}"
+    """A criterion's or calibrator's name with its version. Built-in ones have none."""
+    return f"{name}{_VERSION_MARK}{version}" if version else name
 
 
-def split_version(stored_name: str) -> tuple[str, str | None]:
-    match = re.fullmatch(f"(.*){_VERSION_MARK}([0-9a-f]{{12}})", stored_name, re.DOTALL)
-    return (match[1], match[2]) if match else (stored_name, None)
+def split_version(full_name: str) -> tuple[str, str]:
+    match = re.fullmatch(f"(.*){_VERSION_MARK}([0-9a-f]{{12}})", full_name, re.DOTALL)
+    return (match[1], match[2]) if match else (full_name, "")
 
 
 def procedure_key(criterion: str, calibrator: str) -> str:
     return f"{criterion} + {calibrator}"
 
 
+def recorded_names(procedures: Iterable[tuple[str, str, str, str]]) -> frozenset[str]:
+    """Each criterion and each procedure, as a plan requires them, from the four columns of one."""
+    names = set()
+    for criterion, criterion_version, calibrator, calibrator_version in procedures:
+        rule = versioned(criterion, criterion_version)
+        names |= {rule, procedure_key(rule, versioned(calibrator, calibrator_version))}
+    return frozenset(names)
+
+
 def curve_column(criterion: str) -> str:
     return f"val_{criterion.replace('-', '_')}"
 
 
-def own_curve_column(criterion: str, taken: Collection[str]) -> str:
+def unversioned_column(column: str, columns: Iterable[str]) -> str:
     """The column of a user's criterion, which may be named like a built-in one: ts_refinement."""
-    column = curve_column(criterion)
-    return f"{column}_own" if column in taken else column
+    name = split_version(column)[0]
+    return f"{name}_own" if name in columns else name

@@ -1,10 +1,18 @@
-"""What is stored of a finished run."""
+"""What a worker returns of a finished run, and the rows that it becomes."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, NotRequired, TypedDict
+import json
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
 
-from rtc_bench.store.keys import CURVE, LOGITS, Identity, procedure_key
+from rtc_bench.calibration.temperature import at_bound
+from rtc_bench.store.keys import Identity, PlannedRun, split_version, training_name
 from rtc_bench.store.provenance import Provenance
+from rtc_bench.store.tables import CANDIDATES, CURVES, RUNS, SCORES, STUDIES, Schema
+
+Row = dict[str, Any]
+Rows = dict[Schema, list[Row]]
 
 
 class Choice(TypedDict):
@@ -16,9 +24,6 @@ class Choice(TypedDict):
     beta: float
     # By calibrator, and then by metric.
     test: dict[str, dict[str, float]]
-    # In the record of a whole search: the configuration that won, and its run's key.
-    config: NotRequired[int]
-    run: NotRequired[str]
 
 
 @dataclass(frozen=True)
@@ -30,51 +35,84 @@ class RunRecord:
     choices: dict[str, Choice]
     # A list of every step's values for each column. Empty if it was not kept.
     curve: dict[str, list[float]] = field(default_factory=dict)
-    # Each study's rows.
-    studies: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    # Each study's rows, by the name of its table.
+    studies: dict[str, list[Row]] = field(default_factory=dict)
     seconds: float | None = None
     provenance: Provenance | None = None
     # The test logloss of predicting the training rows' class shares.
     chance_logloss: float | None = None
-    # The model's rule for equally good steps. None in format 1, whose models are all built in.
+    # The model's rule for equally good steps.
     ties: str | None = None
-    has_logits: bool = False
     # With groups, times or weights: how many equal, independent units the table is worth.
     n_effective: float | None = None
 
-    def contents(self) -> list[str]:
-        """The names of all that it has recorded, which is what planning asks of a run."""
-        procedures = [
-            procedure_key(criterion, calibrator)
-            for criterion, choice in self.choices.items()
-            for calibrator in choice["test"]
-            if calibrator not in ("none", "ts")  # Every criterion has these two.
-        ]
-        kept = [CURVE] * bool(self.curve) + [LOGITS] * self.has_logits
-        return [*self.choices, *procedures, *self.studies, *kept]
+    def training(self, key: str) -> str:
+        return training_name(key, self.choices["logloss"]["step"], self.choices["logloss"]["val"])
 
-    def training(self) -> tuple[int, float]:
-        """Other hardware gives another trajectory, and choices from two would not be paired."""
-        return int(self.choices["logloss"]["step"]), float(self.choices["logloss"]["val"])
-
-    def same_training(self, other: "RunRecord") -> bool:
-        return self.training() == other.training()
-
-    def combined(self, newer: "RunRecord") -> "RunRecord":
-        """All that either has recorded of the same training."""
-        choices = self.choices | newer.choices
-        for name in self.choices.keys() & newer.choices.keys():
-            old, new = self.choices[name], newer.choices[name]
-            if old["step"] == new["step"]:
-                choices[name] = {**new, "test": old["test"] | new["test"]}
-        fuller = {
-            n: rows for n, rows in self.studies.items() if len(rows) > len(newer.studies.get(n, ()))
+    def rows(self, experiment: Mapping[str, str], run: PlannedRun) -> Rows:
+        """Its rows in an experiment, whose name, suite and preset are given by column."""
+        training = self.training(run.run)
+        case = {**experiment, "dataset": run.dataset, "model": run.model, "split": run.split}
+        sizes = {"n_rows": self.n_rows, "n_val": self.n_val}
+        shared = {
+            **case,
+            "setting": "random" if run.config else "default",
+            "n_configs": 0,
+            "config": run.config,
+            "run": run.run,
+            "training": training,
+            "n_steps": self.identity["n_steps"],
+            **sizes,
+            "chance_logloss": self.chance_logloss or math.nan,
+            **({"n_effective": self.n_effective} if self.n_effective else {}),
         }
-        return replace(
-            self,
-            choices=choices,
-            curve=self.curve | newer.curve,
-            studies=self.studies | newer.studies | fuller,
-            chance_logloss=self.chance_logloss or newer.chance_logloss,
-            has_logits=self.has_logits or newer.has_logits,
-        )
+        rows = {
+            RUNS: [self.run_row(experiment["experiment"], run, training)],
+            scores_table(run.config): list(score_rows(shared, self.choices)),
+        }
+        if not run.config:
+            case["training"] = training
+            rows[CURVES] = list(curve_rows(case, self.curve))
+            for schema in STUDIES:
+                rows[schema] = [case | sizes | row for row in self.studies.get(schema.name, ())]
+        return rows
+
+    def run_row(self, experiment: str, run: PlannedRun, training: str) -> Row:
+        return {
+            "experiment": experiment,
+            **run._asdict(),
+            "training": training,
+            "identity": json.dumps(self.identity),
+            "ties": self.ties or "",
+            "seconds": math.nan if self.seconds is None else self.seconds,
+            "provenance": json.dumps(self.provenance),
+        }
+
+
+def scores_table(config: int) -> Schema:
+    """The table of a configuration's scores. A random one's reach `scores` only by winning."""
+    return CANDIDATES if config else SCORES
+
+
+def score_rows(shared: Mapping[str, Any], choices: Mapping[str, Choice]) -> Iterator[Row]:
+    for rule, choice in choices.items():
+        criterion, criterion_version = split_version(rule)
+        for calibrator, metrics in choice["test"].items():
+            calibration, calibration_version = split_version(calibrator)
+            yield {
+                **shared,
+                "criterion": criterion,
+                "criterion_version": criterion_version,
+                "calibration": calibration,
+                "calibration_version": calibration_version,
+                "step": choice["step"],
+                **metrics,
+                "val": choice["val"],
+                "beta": choice["beta"],
+                "beta_at_bound": bool(at_bound(choice["beta"])),
+            }
+
+
+def curve_rows(shared: Mapping[str, Any], curve: Mapping[str, list[float]]) -> Iterator[Row]:
+    for step, values in enumerate(zip(*curve.values(), strict=True), 1):
+        yield {**shared, "step": step, **dict(zip(curve, values, strict=True))}

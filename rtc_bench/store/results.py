@@ -1,47 +1,24 @@
-"""A folder's tables as DataFrames: what `rtc_bench.run` and `rtc_bench.load` return."""
+"""A folder's results as DataFrames: what `rtc_bench.run` and `rtc_bench.load` return."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NotRequired, TypedDict
 
 import pandas as pd
 
 from rtc_bench.errors import unknown
 from rtc_bench.store import tables
-from rtc_bench.store.provenance import Provenance
-from rtc_bench.store.tables import Schema, StoredTable
+from rtc_bench.store.notes import ExperimentNotes
+from rtc_bench.store.tables import Schema, StoredTable, Tables
 
-
-class ExperimentNotes(TypedDict):
-    """What the tables say of an experiment. `Manifest` explains the fields that it shares."""
-
-    suite: str
-    preset: str
-    changes: str
-    protocol: dict[str, Any]
-    data: dict[str, str]
-    unavailable: list[str]
-    # The manifest's digest.
-    plan: str
-    planned: int
-    done: int
-    studies: list[str]
-    # Each failed run's cause.
-    failures: dict[str, str]
-    provenance: list[Provenance]
-    # Since format 2.
-    versions: NotRequired[dict[str, str]]
-    warnings: NotRequired[dict[str, list[str]]]
-    labels: NotRequired[dict[str, dict[str, str]]]
-    # The manifest's `default_records`, as far as an export can hold them.
-    required: NotRequired[list[str]]
+# An experiment's tables that reports use.
+SHOWN = (tables.SCORES, tables.CURVES, *tables.STUDIES)
 
 
 @dataclass(frozen=True, repr=False)
 class Results:
     """The results of some experiments. docs/results.md describes the columns."""
 
-    tables: Mapping[Schema, StoredTable]
+    tables: Tables
 
     def table(self, schema: Schema) -> StoredTable:
         return self.tables.get(schema) or StoredTable(schema)
@@ -58,7 +35,7 @@ class Results:
 
     @property
     def studies(self) -> dict[str, pd.DataFrame]:
-        return {schema.name: self.table(schema).rows for schema in (tables.SIZES, tables.AVERAGES)}
+        return {schema.name: self.table(schema).rows for schema in tables.STUDIES}
 
     @property
     def calibrators(self) -> pd.DataFrame:
@@ -87,7 +64,7 @@ class Results:
         for name in names:
             if name not in self.about:
                 raise unknown("experiment", name, self.about)
-        return Results({schema: self.table(schema).only(names) for schema in tables.OF_RUNS})
+        return Results({schema: self.table(schema).only(names) for schema in SHOWN})
 
     def __iter__(self) -> Iterator["Results"]:
         """Each experiment by itself: they are never averaged together."""

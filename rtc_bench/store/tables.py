@@ -1,29 +1,20 @@
-"""The tables of a results folder, and the one way in which they are read, joined and written.
+"""Which tables a results folder has, and how two sets of their rows are joined."""
 
-A table is a plain Parquet file. Its rows fall into parts, such as experiments, and its metadata has
-notes on each part. Rows that `export --append` added are in files of the same name in `appended/`.
-"""
-
-import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from rtc_bench.errors import InputError
-from rtc_bench.files import atomic_write
-from rtc_bench.store import version
+from rtc_bench.store.notes import joined_notes
 
-APPENDED = "appended"
 VARIANTS = {False: "exact", True: "smoothed"}
 
-_METADATA_KEY = b"rtc_bench"
+# The columns that name a model on a split, one of its runs, and a procedure.
+CASE = ["dataset", "model", "split"]
+SLOT = [*CASE, "config"]
+CRITERION = ["criterion", "criterion_version"]
+PROCEDURE = [*CRITERION, "calibration", "calibration_version"]
 
 
 @dataclass(frozen=True)
@@ -31,52 +22,56 @@ class Schema:
     name: str
     # The columns that tell a row from all others. The first one names the row's part.
     key: tuple[str, ...]
-    # What the parts are called in the metadata.
+    # The rows are sorted by this many of them, and otherwise stay in the order in which they came.
+    n_sorted: int = 0
+    # What the parts are called in the file's metadata.
     parts: str = "experiments"
-    remedy: str = "If its runs are stored there, the `rtc-bench run` that made it rebuilds it."
 
     @property
     def file(self) -> str:
         return f"{self.name}.parquet"
 
 
-_RUN = ("experiment", "dataset", "model", "split")
-_REMAKE = "Delete it, and `rtc-bench {}` makes it again.".format
+def _of_experiments(name: str, sorted_by: Sequence[str], *others: str) -> Schema:
+    return Schema(name, ("experiment", *sorted_by, *others), 1 + len(sorted_by))
 
-SCORES = Schema("scores", (*_RUN, "setting", "criterion", "calibration"))
-CURVES = Schema("curves", (*_RUN, "step"))
-SIZES = Schema("validation_size", (*_RUN, "size", "repeat", "criterion"))
-AVERAGES = Schema("averaging", (*_RUN, "averaged", "chosen_by"))
-# In exports alone: every planned run, with the part of its record that no other table has.
-RUNS = Schema("runs", (*_RUN, "config"))
-CALIBRATORS = Schema(
-    "calibrators", ("preset", "dataset", "split", "method"), "presets", _REMAKE("calibrators")
-)
+
+PLANS = _of_experiments("plans", SLOT, "run")
+RUNS = _of_experiments("runs", SLOT, "training")
+SCORES = _of_experiments("scores", [*CASE, "n_configs"], "training", *PROCEDURE)
+CANDIDATES = _of_experiments("candidates", SLOT, "training", *PROCEDURE)
+CURVES = _of_experiments("curves", CASE, "training", "step")
+SIZES = _of_experiments("validation_size", CASE, "training", "size", "repeat", "criterion")
+# No command adds to this one: it holds a finished study of five averaged checkpoints.
+AVERAGES = _of_experiments("averaging", CASE, "training", "averaged", "chosen_by")
+WINNER_MINIMA = _of_experiments("winner_minima", CASE, "run", "step")
+WINNER_SIZES = _of_experiments("winner_sizes", CASE, "run", "size", "repeat", "criterion")
+
+CALIBRATORS = Schema("calibrators", ("preset", "dataset", "data", "split", "method"), 0, "presets")
 THEORY_CURVES = Schema(
-    "theory_curves", ("smoothing", "source", "seed", "log10_lambda"), "variants", _REMAKE("theory")
+    "theory_curves", ("smoothing", "preset", "source", "seed", "log10_lambda"), 0, "variants"
 )
 THEORY_HEATMAP = Schema(
     "theory_heatmap",
-    ("smoothing", "alpha", "beta", "bayes_error", "log10_ratio"),
+    ("smoothing", "preset", "alpha", "beta", "bayes_error", "log10_ratio"),
+    0,
     "variants",
-    _REMAKE("theory"),
 )
-# These are built from the stored runs. Scores come last, so they are written last.
-OF_RUNS = (SIZES, AVERAGES, CURVES, SCORES)
+
+STUDIES = (SIZES, AVERAGES, WINNER_MINIMA, WINNER_SIZES)
+# In the order of writing. The scores' notes claim an experiment's name before it has other rows,
+# and a run counts as done by its row in the last table.
+OF_EXPERIMENTS = (SCORES, PLANS, CANDIDATES, CURVES, *STUDIES, RUNS)
 STANDALONE = (CALIBRATORS, THEORY_CURVES, THEORY_HEATMAP)
-
-
-class DamagedTableError(InputError):
-    def __init__(self, path: Path, remedy: str) -> None:
-        super().__init__(f"{path} is {'damaged' if path.exists() else 'missing'}. {remedy}")
-        self.path = path
+SCHEMAS = (*OF_EXPERIMENTS, *STANDALONE)
 
 
 @dataclass(frozen=True)
 class StoredTable:
+    """Rows of a table, with notes on each of its parts."""
+
     schema: Schema
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
-    # By part.
     about: dict[str, Any] = field(default_factory=dict)
 
     def part(self, name: str) -> pd.DataFrame:
@@ -89,71 +84,47 @@ class StoredTable:
         about = {name: self.about[name] for name in names if name in self.about}
         return StoredTable(self.schema, stack([self.part(name) for name in about]), about)
 
-    def replacing(self, older: "StoredTable") -> "StoredTable":
-        """With those parts of `older` that it has none of, all in order of name."""
-        about = dict(sorted((older.about | self.about).items()))
-        rows = [(self if name in self.about else older).part(name) for name in about]
-        return StoredTable(self.schema, stack(rows), about)
 
-    def extending(self, older: "StoredTable") -> "StoredTable":
-        """With those rows of `older` that it has none of."""
-        rows = stack([older.rows, self.rows])
-        if len(older.rows) and len(self.rows):
-            rows = rows.drop_duplicates(list(self.schema.key), keep="last", ignore_index=True)
-        return StoredTable(self.schema, rows, older.about | self.about)
-
-    def without(self, older: "StoredTable") -> "StoredTable":
-        """Only the rows that `older` lacks, or has with other values."""
-        if self.rows.empty or older.rows.empty:
-            return self
-        both = stack([older.rows, self.rows])
-        # A list is read back from Parquet as an array.
-        lists = {
-            name: both[name].map(lambda cell: str(np.asarray(cell).tolist()))
-            for name in both
-            if both[name].dtype == object
-        }
-        is_known = both.assign(**lists).duplicated().to_numpy()[len(older.rows) :]
-        return StoredTable(self.schema, self.rows[~is_known], self.about)
+Tables = Mapping[Schema, StoredTable]
 
 
-def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def joined_tables(tables: Iterable[StoredTable]) -> dict[Schema, StoredTable]:
+    """One table of each kind, with the rows and notes of all of that kind."""
+    by_schema: dict[Schema, list[StoredTable]] = {}
+    for table in tables:
+        by_schema.setdefault(table.schema, []).append(table)
+    return {
+        schema: StoredTable(
+            schema,
+            union(schema, [table.rows for table in same]),
+            joined_notes(table.about for table in same),
+        )
+        for schema, same in by_schema.items()
+    }
+
+
+def union(schema: Schema, frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The first row of each key. A step of a curve also gains the criteria of later ones."""
+    if (rows := stack(frames)).empty:
+        return rows
+    key = list(schema.key)
+    if not (is_repeated := rows.duplicated(key)).any():
+        unique = rows
+    elif schema == CURVES:
+        unique = rows.groupby(key, sort=False, as_index=False).first()[rows.columns]
+    else:
+        unique = rows[~is_repeated]
+    return unique.sort_values(key[: schema.n_sorted], kind="stable", ignore_index=True)
+
+
+def stack(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
     filled = [frame for frame in frames if len(frame)]
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
 
 
-def table_files(folder: Path, schema: Schema) -> list[Path]:
-    return [*folder.glob(schema.file), *sorted(folder.glob(f"{APPENDED}/[!.]*/{schema.file}"))]
-
-
-def read_table(folder: Path, schema: Schema) -> StoredTable:
-    """Empty if the folder has none."""
-    pieces = [_read_file(path, schema) for path in table_files(folder, schema)]
-    return reduce(lambda older, newer: newer.extending(older), pieces, StoredTable(schema))
-
-
-def write_table(folder: Path, table: StoredTable) -> None:
-    """Write a table whole, in place of all the files that it was in."""
-    notes = {"format_version": version.FORMAT_VERSION, table.schema.parts: table.about}
-    arrow = pa.Table.from_pandas(table.rows, preserve_index=False)
-    arrow = arrow.replace_schema_metadata({_METADATA_KEY: json.dumps(notes)})
-    # Measured values seldom repeat, but their leading bytes do.
-    floats = [column.name for column in arrow.schema if pa.types.is_floating(column.type)]
-    others = [name for name in arrow.column_names if name not in floats]
-    encodings = {"use_byte_stream_split": floats, "use_dictionary": others}
-    with atomic_write(folder / table.schema.file) as file:
-        pq.write_table(arrow, file, compression="zstd", write_page_checksum=True, **encodings)
-    for path in table_files(folder, table.schema)[1:]:
-        path.unlink()
-
-
-def _read_file(path: Path, schema: Schema) -> StoredTable:
-    try:
-        arrow = pq.read_table(path, page_checksum_verification=True)
-        notes = json.loads(arrow.schema.metadata[_METADATA_KEY])
-        version.check_format(notes["format_version"], path)
-        return StoredTable(schema, arrow.to_pandas(), notes[schema.parts])
-    except (InputError, PermissionError):
-        raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise DamagedTableError(path, schema.remedy) from error
+def matching(rows: pd.DataFrame, others: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
+    """For each of `rows`, whether one of `others` has the same values in those columns."""
+    if rows.empty or others.empty:
+        return pd.Series(False, rows.index)
+    ours, theirs = (pd.MultiIndex.from_frame(side[list(columns)]) for side in (rows, others))
+    return pd.Series(ours.isin(theirs.unique()), rows.index)

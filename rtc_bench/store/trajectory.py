@@ -7,6 +7,7 @@ are only ever added whole, so a resumed run or a second command can overlap them
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,14 @@ class Trajectory:
     def clear(self) -> None:
         for path in self.folder.glob("*.npz"):
             path.unlink(missing_ok=True)
+
+    def take_over(self, other: "Trajectory", n_steps: int) -> None:
+        """Move the files of another trajectory here, if it is whole and this one is not."""
+        if self.n_stored() < n_steps == other.n_stored():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for path in other.folder.glob("*.npz"):
+                with suppress(FileNotFoundError):  # Another command has moved it.
+                    path.replace(self.folder / path.name)
 
     def n_stored(self) -> int:
         """How many steps there are from the first on, without a gap or a file cut short."""

@@ -2,15 +2,11 @@
 
 from rtc_bench.theory.limit import ConvergenceError, limit_curve
 from rtc_bench.theory.minima import find_minima
-from rtc_bench.theory.problem import GaussianTask, Spectrum
+from rtc_bench.theory.problem import Problem, Spectrum
 from rtc_bench.theory.theorems import calibrating_scale, gaussian_errors
-
-# Its name in the manual.
-Problem = GaussianTask
 
 __all__ = [
     "ConvergenceError",
-    "GaussianTask",
     "Problem",
     "Spectrum",
     "calibrating_scale",

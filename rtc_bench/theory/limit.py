@@ -10,7 +10,7 @@ from scipy.optimize import root
 
 from rtc_bench.errors import InputError
 from rtc_bench.theory import fixed_point
-from rtc_bench.theory.problem import GaussianTask
+from rtc_bench.theory.problem import Problem
 from rtc_bench.theory.theorems import check_loss, gaussian_errors
 
 _AT_INFINITE_PENALTY = np.log([0.5, 0.25, 0.25])  # η, γ and τ when w = 0
@@ -27,7 +27,7 @@ class ConvergenceError(ArithmeticError):
 class RidgePath:
     """Solves one problem at any λ, by continuation from the nearest λ already solved."""
 
-    def __init__(self, problem: GaussianTask) -> None:
+    def __init__(self, problem: Problem) -> None:
         spectrum, separation = problem.spectrum, problem.separation
         self._parameters = float(problem.ratio), separation, spectrum.values, spectrum.weights
         self._solved: dict[float, np.ndarray] = {}
@@ -68,7 +68,7 @@ class RidgePath:
 
 
 def limit_curve(
-    problem: GaussianTask,
+    problem: Problem,
     log10_lambdas: ArrayLike,
     *,
     loss: str = "logloss",

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 
 from rtc_bench.theory.limit import RidgePath
-from rtc_bench.theory.problem import GaussianTask
+from rtc_bench.theory.problem import Problem
 from rtc_bench.theory.theorems import (
     Errors,
     alignment,
@@ -48,7 +48,7 @@ class Minima:
         return max(0.0, 100 * (1 - self.refinement.refinement / self.loss.loss))
 
 
-def find_minima(problem: GaussianTask, *, loss: str = "logloss", smoothing: bool = False) -> Minima:
+def find_minima(problem: Problem, *, loss: str = "logloss", smoothing: bool = False) -> Minima:
     """Raises ConvergenceError if any λ fails, since the minimum could be there."""
     check_loss(loss)
     path = RidgePath(problem)

@@ -73,7 +73,7 @@ class Spectrum:
 
 
 @dataclass(frozen=True)
-class GaussianTask:
+class Problem:
     """`ratio` is features over training rows; `bayes_error` is the best possible error rate."""
 
     ratio: float

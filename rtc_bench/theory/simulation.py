@@ -8,11 +8,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from rtc_bench.theory.problem import GaussianTask
+from rtc_bench.theory.problem import Problem
 
 
 def fitted_moments(
-    problem: GaussianTask, log10_lambdas: Sequence[float], n_rows: int, seed: int
+    problem: Problem, log10_lambdas: Sequence[float], n_rows: int, seed: int
 ) -> Iterator[tuple[float, float] | None]:
     """m and v at each λ for one draw of μ, Σ and the rows, or None if the fit did not converge."""
     rng = np.random.default_rng(seed)

@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from rtc_bench.progress import Listener
-from rtc_bench.store.folder import Store, lock
+from rtc_bench.store.folder import lock
+from rtc_bench.store.opening import open_to_write
 from rtc_bench.store.provenance import provenance
 from rtc_bench.store.tables import (
     THEORY_CURVES,
@@ -17,14 +18,12 @@ from rtc_bench.store.tables import (
     VARIANTS,
     Schema,
     StoredTable,
-    read_table,
-    write_table,
 )
 from rtc_bench.theory import presets
 from rtc_bench.theory.limit import ConvergenceError, limit_curve
 from rtc_bench.theory.minima import find_minima
 from rtc_bench.theory.presets import Resolution
-from rtc_bench.theory.problem import GaussianTask, Spectrum
+from rtc_bench.theory.problem import Problem, Spectrum
 from rtc_bench.theory.simulation import fitted_moments
 from rtc_bench.theory.theorems import gaussian_errors
 
@@ -46,26 +45,24 @@ _CELL_TYPES = {
 def store_studies(
     preset_name: str, smoothing: bool, folder: Path, listener: Listener
 ) -> tuple[list[Path], int]:
-    """Replace one variant of both tables. Returns their files, and how many rows are empty."""
+    """Add a preset's rows to both tables. Returns their files, and how many rows are empty."""
     preset, variant = presets.preset_named(preset_name), VARIANTS[smoothing]
     schemas = THEORY_HEATMAP, THEORY_CURVES
     # A folder or file that cannot be used should fail before the work, not after it.
-    with lock(Store(folder).folder):
-        stored = [read_table(folder, schema).about.get(variant) for schema in schemas]
+    results = open_to_write(folder, listener.say)
+    with lock(folder):
+        stored = results.read(THEORY_HEATMAP).part(variant)
     listener.say(
         f"Theory, {preset.name} preset, {variant}: {preset.n_cells} heat map cells, "
         f"and {preset.n_seeds} real fits on {preset.n_rows:,} rows for the curves."
     )
-    for earlier in sorted({notes["preset"] for notes in stored if notes} - {preset.name}):
-        listener.say(f"This replaces the {variant} results of the {earlier} preset in {folder}.")
+    if len(stored) and set(stored["preset"]) != {preset.name}:
+        listener.say(f"{folder} has other presets too, and its figures show the finest.")
 
     def store(schema: Schema, rows: pd.DataFrame) -> int:
-        notes = {variant: {"preset": preset.name, "provenance": provenance("cpu", "scipy")}}
-        with lock(folder):
-            write_table(
-                folder, StoredTable(schema, rows, notes).replacing(read_table(folder, schema))
-            )
-        if len(failed := rows.loc[~rows["converged"], list(schema.key[1:])]):
+        notes = {variant: {"provenance": [provenance("cpu", "scipy")]}}
+        results.add([StoredTable(schema, rows.assign(preset=preset.name), notes)])
+        if len(failed := rows.loc[~rows["converged"], list(schema.key[2:])]):
             listener.say(
                 f"{len(failed):,} of {len(rows):,} rows of {folder / schema.file} did not "
                 "converge. They are empty, with `converged` false. The first:\n"
@@ -99,9 +96,7 @@ def curves_table(
 ) -> pd.DataFrame:
     """The limit, and each seed's real fit, at each λ."""
     alpha, beta = presets.CURVE_SHAPE
-    problem = GaussianTask(
-        presets.CURVE_RATIO, presets.CURVE_BAYES_ERROR, Spectrum.beta(alpha, beta)
-    )
+    problem = Problem(presets.CURVE_RATIO, presets.CURVE_BAYES_ERROR, Spectrum.beta(alpha, beta))
     lambdas = presets.CURVE_LOG10_LAMBDAS
     rows = limit_curve(problem, lambdas, smoothing=smoothing).assign(source="limit")
     fits = []
@@ -128,7 +123,7 @@ def _cell(
     shape: tuple[float, float], bayes_error: float, log10_ratio: float, smoothing: bool
 ) -> dict[str, Any]:
     alpha, beta = shape
-    problem = GaussianTask(10**log10_ratio, bayes_error, Spectrum.beta(alpha, beta))
+    problem = Problem(10**log10_ratio, bayes_error, Spectrum.beta(alpha, beta))
     cell = {"alpha": alpha, "beta": beta, "bayes_error": bayes_error, "log10_ratio": log10_ratio}
     cell["c"] = problem.separation
     try:

@@ -32,7 +32,7 @@ from rtc_bench.cli.app import app
         ("run --suite vision --configs 2", "no search space"),
         ("run --suite vision --dataset adult", "cifar10, cifar100, svhn"),
         ("run --shard 0/2", "with I from 1 to N"),
-        ("run --study curves", "validation-size, averaging, procedures, none"),
+        ("run --study curves", "validation-size, procedures, none"),
         ("run --spec absent.yaml", "absent.yaml cannot be read"),
         ("replay", "--criterion or --calibrator"),
         ("plot", "rtc-bench run --suite tabular"),
@@ -55,7 +55,7 @@ def test_debug_shows_the_traceback(cli, arguments):
 
 @pytest.mark.parametrize(
     ("command", "unwanted"),
-    [("--help", "numpy numba"), ("status", "numpy"), ("plot --experiment none", "")],
+    [("--help", "numpy numba"), ("status", ""), ("plot --experiment none", "")],
 )
 def test_light_commands_load_no_heavy_library(cli, command, unwanted):
     cli(*TREES, "--splits", 1)

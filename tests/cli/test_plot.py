@@ -33,7 +33,6 @@ def test_plot_needs_only_the_tables_and_every_figure_says_what_it_shows(cli, mon
         *("validation-subsamples", "oracle-regret", "patience"),
         *("procedures-default", "procedures-tuned", "calibrators-default"),
         "validation-subsamples-prior",
-        *("averaging", "averaging-unexplored"),
     }
     narrowed = ("large", "credit-g", "subsamples", "prior", "prior", "unexplored")
     for name, caption in captions.items():

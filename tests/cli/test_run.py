@@ -19,8 +19,8 @@ def test_a_run_writes_the_tables_of_the_contract_and_answers(cli):
     assert shared | set(columns.split()) <= set(scores)
     columns = "beta val_logloss val_ts_refinement val_refinement test_logloss test_logloss_ts"
     assert shared | set(columns.split()) <= set(curves)
-    # The paper's 8 criteria twice, the prior's 3, 6 richer calibrators, and 2 or 3 averages.
-    assert (len(scores), len(curves)) == (12 * (16 + 3 + 6 + 2) + 8, 12 * 6)
+    # The paper's 8 criteria twice, the prior's 3, auto's 4, 6 richer ones, and 2 or 3 averages.
+    assert (len(scores), len(curves)) == (12 * (16 + 3 + 4 + 6 + 2) + 8, 12 * 6)
     assert set(zip(scores["n_rows"], scores["n_val"], strict=True)) == {(300, 48)}
 
     # Each criterion's step is its curve's minimum, and is scored as the curve is there.
@@ -42,7 +42,7 @@ def test_a_run_writes_the_tables_of_the_contract_and_answers(cli):
 
     metadata = json.loads(pq.read_schema(RESULTS / "scores.parquet").metadata[b"rtc_bench"])
     about = metadata["experiments"]["tabular-quick-cmc+credit-g"]
-    assert (metadata["format_version"], set(about["data"])) == (2, {"cmc", "credit-g"})
+    assert (metadata["format_version"], set(about["data"])) == (3, {"cmc", "credit-g"})
     assert about["provenance"][0]["version"] == rtc_bench.__version__
     assert "torch" in about["provenance"][0]["libraries"]
 
@@ -55,4 +55,4 @@ def test_the_same_command_trains_nothing_and_a_larger_one_only_the_rest(cli):
     assert (run_files(), again.stdout) == (before, first.stdout)
     assert "Training 7 runs" in cli(*TREES, "--splits", 3, "--configs", 2).stderr
     assert "Training 3 runs" in cli(*TREES, "--splits", 3, "--configs", 3).stderr
-    assert before.items() < run_files().items()
+    assert before < run_files()

@@ -26,7 +26,7 @@ def test_a_killed_vision_run_goes_on_from_its_checkpoint(cli, monkeypatch):
     command = ["run", "--suite", "vision", "--model", "narrow-wrn", "--splits", 1, "--keep-logits"]
     command += ["--max-rows", 100, "--steps", 15, "--checkpoint-every", 0, "--device", "cpu"]
     process = start(*command)
-    wait_for(lambda: list(RESULTS.glob("logits/*/3-3.npz")) or process.poll() is not None)
+    wait_for(lambda: list(RESULTS.glob("checkpoints/*/3-3.npz")) or process.poll() is not None)
     (worker,) = workers_of(process)
     worker.suspend()
     process.kill()
@@ -69,7 +69,7 @@ def test_studies_survive_a_stop_at_every_step_and_agree_with_the_scores(cli):
     assert [cli(*command, "--time-limit", 0).exit_code for _ in range(9)] == [1] * 8 + [0]
     assert_same_tables("results/latest", "unbroken")
 
-    scores, _, sizes, averaging = tables(names=ALL_TABLES)
+    scores, _, sizes = tables(names=ALL_TABLES)
     whole = sizes[sizes["size"] == sizes["n_val"]]
     whole = whole.assign(
         calibration=np.where(whole["criterion"].str.contains("prior"), "ts-prior", "ts")
@@ -77,7 +77,6 @@ def test_studies_survive_a_stop_at_every_step_and_agree_with_the_scores(cli):
     both = whole.merge(scores, on=["model", "criterion", "calibration", "step"])
     assert len(both) == 9
     assert both["logloss_x"].tolist() == pytest.approx(both["logloss_y"].tolist(), rel=1e-6)
-    assert averaging.value_counts("model").to_dict() == {"mlp": 6, "realmlp": 6, "xgboost": 3}
 
 
 def test_stored_logits_outlive_a_retraining_that_fails(cli):
@@ -88,4 +87,11 @@ def test_stored_logits_outlive_a_retraining_that_fails(cli):
     assert (result.exit_code, "`rtc-bench replay` would not" in result.stderr) == (1, True)
     assert {path: path.read_bytes() for path in RESULTS.glob("logits/*/*")} == kept != {}
     assert cli(*command, "--calibrator", "isotonic").exit_code == 0
-    assert [path.name for path in sorted(RESULTS.glob("logits/*/*"))] == ["1-1.npz", "2-6.npz"]
+    assert [path.name for path in sorted(RESULTS.glob("logits/*/*"))] == ["1-6.npz"]
+
+
+def test_xgboost_with_sampled_rows_ends_like_an_unbroken_run(cli):
+    command = [*TREES, "--splits", 1, "--steps", 4, "--set", "subsample=0.7"]
+    cli(*command, "--results", "unbroken")
+    assert [cli(*command, "--time-limit", 0).exit_code for _ in range(4)] == [1, 1, 1, 0]
+    assert_same_tables(RESULTS, "unbroken")

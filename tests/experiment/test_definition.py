@@ -1,13 +1,17 @@
+import numpy as np
 import pandas as pd
+import plain
 import pytest
 import toy
-from sweeps import ALL_TABLES, TREES, tables
+from sweeps import ALL_TABLES, RESULTS, TREES, tables
 
+import rtc_bench
+from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.definition import define
 from rtc_bench.experiment.inspections import InspectedData
-from rtc_bench.experiment.request import Request
 from rtc_bench.experiment.runs import runs_on
 from rtc_bench.models.tabular.xgboost import XGBoost
+from rtc_bench.store.trajectory import Trajectory
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
@@ -15,7 +19,7 @@ DATA = InspectedData(None, None, "", toy.table().shape)
 
 
 def planned(**settings):
-    return list(runs_on(define(Request.of(splits=1, **settings))[0], DATA))
+    return list(runs_on(define(Config.of(splits=1, **settings))[0], DATA))
 
 
 def test_set_reaches_the_models_that_have_the_key_and_their_searches():
@@ -53,15 +57,29 @@ def test_studies_can_be_switched_off_without_changing_the_papers_procedures(cli)
     cli(*TREES, "--study", "none", "--results", "bare")
     cli(*TREES)
     scores, _, *studies = tables("bare", ALL_TABLES)
-    assert (len(scores), list(map(len, studies))) == (2 * 8 * 2, [0, 0])
+    assert (len(scores), list(map(len, studies))) == (2 * 8 * 2, [0])
     keys = ["split", "criterion", "calibration"]
     pd.testing.assert_frame_equal(scores[keys].merge(tables()[0])[scores.columns], scores)
-    assert "Training 2 runs" in cli(*TREES, "--study", "averaging", "--results", "bare").stderr
+    assert "Training 2 runs" in cli(*TREES, "--study=validation-size", "--results", "bare").stderr
 
 
 def test_stored_runs_gain_the_new_procedures_only_when_asked(cli):
-    cli(*TREES, "--study", "averaging", "--study", "validation-size")
+    cli(*TREES, "--study", "validation-size")
     said = cli(*TREES).stderr
     assert ("Nothing to train" in said, "beyond the paper: 2 runs" in said) == (True, True)
     assert "Training 2 runs" in cli(*TREES, "--study", "procedures").stderr
     assert "logloss-top10" in set(tables()[0]["criterion"])
+
+
+def test_the_librarys_default_is_recorded_as_stopper_would_choose_and_calibrate(cli, unrendered):
+    cli(*TREES, "--splits", 1, "--configs", 1, "--keep-logits")
+    scores = tables()[0].query("calibration == 'auto'")
+    assert scores.value_counts(["criterion", "setting"]).tolist() == [1] * 4
+    for row in scores.itertuples():
+        stopper = rtc_bench.Stopper(criterion=row.criterion, calibrator="auto")
+        for step in Trajectory(next(RESULTS.glob(f"logits/{row.run}-*"))):
+            stopper.update(step.val_logits, step.val_labels, state=step.test_logits)
+        probabilities = stopper.calibrate(stopper.best_state)
+        assert row.logloss == pytest.approx(plain.logloss(np.log(probabilities), step.test_labels))
+    assert "Auto-Ref.+Auto" in cli("summary").stdout
+    assert "auto-tuned" in cli("plot", "--figure", "auto-*").stdout

@@ -1,13 +1,10 @@
-from pathlib import Path
-
 import pytest
 from sweeps import SMALL, assert_same_tables, run_files
 
+from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.definition import define
-from rtc_bench.experiment.plan import make_plan
-from rtc_bench.experiment.request import Request
+from rtc_bench.experiment.plan import Plan
 from rtc_bench.experiment.shards import shard_keys
-from rtc_bench.store.folder import Store
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
@@ -26,8 +23,8 @@ def test_merged_shards_equal_the_unsharded_run(cli):
 
 
 def test_shards_are_balanced_by_cost():
-    (experiment,) = define(Request(preset="paper", splits=1, configs=3))
-    runs = make_plan(experiment, Store(Path("none")), print, dry=True).runs_after_download()
+    (experiment,) = define(Config(preset="paper", splits=1, configs=3))
+    runs = Plan.of(experiment, print, dry=True).runs_after_download()
     cost = {run.key: run.seconds() for run in runs}
     shares = [shard_keys(runs, index, 4) for index in range(1, 5)]
     assert sorted(key for share in shares for key in share) == sorted(cost)

@@ -1,10 +1,11 @@
 import re
 import shutil
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, SMALL, TREES, assert_same_tables, tables, with_example
+from sweeps import RESULTS, SMALL, TREES, assert_same_tables, other_hardware, tables, with_example
 
 import rtc_bench
 from rtc_bench.calibration.criteria import CRITERIA
@@ -32,7 +33,8 @@ def test_replaying_built_in_criteria_gives_exactly_their_recorded_choices(cli, m
         cli("replay", "--criterion", f"my_rules:{name}")
         scores = tables()[0].query("calibration in ('none', 'ts')").set_index("criterion")
         recorded, replayed = (
-            scores.loc[key].reset_index(drop=True) for key in (name, f"my_rules:{name}")
+            scores.loc[key].reset_index(drop=True).drop(columns="criterion_version")
+            for key in (name, f"my_rules:{name}")
         )
         pd.testing.assert_frame_equal(recorded, replayed, check_exact=True)
 
@@ -116,14 +118,14 @@ def test_a_rule_replayed_on_some_runs_says_so_and_shrinks_no_other_figure(cli, m
 def test_a_replay_that_overlaps_another_loses_neither(cli, monkeypatch):
     Path("my_rules.py").write_text("a = lambda z, y: z.std()\nb = lambda z, y: -z.std()\n")
     cli(*TREES, "--keep-logits")
-    judge = replay.replay_record
+    judge = replay.replay_run
 
     def judge_while_another_replay_runs(*arguments):
-        monkeypatch.setattr(replay, "replay_record", judge)
+        monkeypatch.setattr(replay, "replay_run", judge)
         rtc_bench.replay(criteria=["my_rules:b"])
         return judge(*arguments)
 
-    monkeypatch.setattr(replay, "replay_record", judge_while_another_replay_runs)
+    monkeypatch.setattr(replay, "replay_run", judge_while_another_replay_runs)
     assert cli("replay", "--criterion", "my_rules:a").exit_code == 0
     counts = tables()[0]["criterion"].value_counts()
     assert counts[["my_rules:a", "my_rules:b"]].tolist() == [4, 4]
@@ -136,12 +138,12 @@ def test_two_trainings_of_a_run_are_never_spliced(cli, monkeypatch, damage):
     command = [*TREES, "--keep-logits", "--splits", 1]
     cli(*command, "--checkpoint-every", 0)
     damage(next(RESULTS.glob("logits/*/2-2.npz")))
-    logits = XGBoost.logits
-    monkeypatch.setattr(XGBoost, "logits", lambda model, part: 2 * logits(model, part))
+    other_hardware(monkeypatch)
     assert "trained differently" in cli(*command).stderr
     cli(*command, "--results", "second")
-    assert cli("replay", "--criterion", "logloss").exit_code == 0
-    assert_same_tables(RESULTS, "second")
+    for folder in (RESULTS, "second"):
+        cli("replay", "--calibrator", "isotonic", "--results", folder)
+    pd.testing.assert_frame_equal(rtc_bench.load().scores, rtc_bench.load("second").scores)
 
 
 def test_logits_of_another_training_are_not_replayed(cli):
@@ -151,3 +153,49 @@ def test_logits_of_another_training_are_not_replayed(cli):
     result = cli("replay", "--criterion", "logloss")
     assert (result.exit_code, "is of another training" in result.stderr) == (1, True)
     assert_same_tables(RESULTS, "before")
+
+
+def picking(step):
+    steps = count(1)
+
+    def rule(logits, labels):
+        return abs(next(steps) - step)
+
+    return rule
+
+
+def test_closures_of_one_name_all_stay_and_the_last_has_the_plain_name(cli):
+    cli(*TREES, "--keep-logits", "--splits", 1)
+    for step in (2, 5, 3):
+        results = rtc_bench.replay(criteria=[picking(step)])
+    own = rtc_bench.load().scores.query("criterion.str.startswith('rule') and calibration == 'ts'")
+    assert (sorted(own["step"]), own["criterion"].nunique()) == ([2, 3, 5], 3)
+    assert (
+        own.query("criterion == 'rule'")["step"].item()
+        == results.curves["val_rule"].argmin() + 1
+        == 3
+    )
+
+
+def test_an_edited_rule_keeps_its_earlier_rows_and_gets_the_runs_own_calibrators(cli, no_verdict):
+    cli(*TREES, *with_example()[2:], "--calibrator=isotonic", "--keep-logits", "--splits", 1)
+    before = tables()[0]
+    Path("plugins.py").write_text(Path("plugins.py").read_text().replace("[-4:]", "[-1:]"))
+    said = cli("replay", "--criterion", "plugins:MovingAverage").stderr
+    assert "To have plugins:Shrunk follow the new criteria, add --calibrator" in said
+    assert len(before.merge(tables()[0])) == len(before)
+    edited = rtc_bench.load().scores.query("criterion == 'plugins:MovingAverage'")
+    assert set(edited["calibration"]) == {"none", "ts", "isotonic"}
+    assert set(edited["criterion_version"]).isdisjoint(before["criterion_version"])
+
+
+def test_a_rule_that_lacks_a_later_split_is_not_in_one_table_with_the_others(cli, no_verdict):
+    Path("my_rules.py").write_text("rule = lambda z, y: z.std()\n")
+    cli(*TREES, "--keep-logits")
+    cli("replay", "--criterion", "my_rules:rule")
+    assert "new runs will lack my_rules:rule" in cli(*TREES, "--keep-logits", "--splits=3").stderr
+    whole, _, partial = cli("summary").stdout.partition("on fewer splits than the rest")
+    assert ("my_rules" in whole, "2 splits" in whole, "3 splits" in partial) == (False,) * 3
+    assert "my_rules:rule+TS" in partial
+    cli("replay", "--criterion", "my_rules:rule")
+    assert "on fewer splits" not in cli("summary").stdout

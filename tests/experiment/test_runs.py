@@ -1,13 +1,13 @@
 import toy
 
+from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.definition import define
 from rtc_bench.experiment.inspections import InspectedData
-from rtc_bench.experiment.request import Request
 from rtc_bench.experiment.runs import runs_on
 
 
 def test_the_quick_preset_is_a_real_experiment():
-    (experiment,) = define(Request())
+    (experiment,) = define(Config())
     data = [InspectedData.of(source, experiment.max_rows) for source in experiment.sources]
     runs = [run for one in data for run in runs_on(experiment, one)]
     assert len(data) >= 8
@@ -17,7 +17,7 @@ def test_the_quick_preset_is_a_real_experiment():
 
 
 def test_the_paper_preset_is_the_papers_protocol():
-    (experiment,) = define(Request(preset="paper"))
+    (experiment,) = define(Config(preset="paper"))
     assert (len(experiment.sources), experiment.max_rows) == (169, 100_000)
     runs = list(runs_on(experiment, InspectedData(None, None, "", toy.table().shape)))
     assert len({run.key for run in runs}) == 5 * 3 * 31

@@ -27,7 +27,7 @@ def assert_the_same_command_finishes(cli):
     kept = run_files()
     assert 0 < len(kept) < N_RUNS
     assert f"Training {N_RUNS - len(kept)} run" in cli(*SWEEP).stderr
-    assert kept.items() < run_files().items()
+    assert kept < run_files()
     cli(*SWEEP, "--results", "unbroken")
     assert_same_tables(RESULTS, "unbroken")
 

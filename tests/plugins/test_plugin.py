@@ -9,6 +9,7 @@ import plain
 import pytest
 from sweeps import OWN_PROCEDURES, RESULTS, SMALL, TREES, assert_same_tables, tables, with_example
 
+import rtc_bench
 from rtc_bench.store.trajectory import Trajectory
 
 RULE, CALIBRATOR = OWN_PROCEDURES[1::2]
@@ -31,7 +32,8 @@ def test_every_criterion_is_crossed_with_every_calibrator_as_a_plain_loop_would(
 
     example = runpy.run_path("plugins.py")
     for row in scores.query("criterion == @RULE and calibration == @CALIBRATOR").itertuples():
-        steps, rule = list(Trajectory(RESULTS / "logits" / row.run)), example["MovingAverage"]()
+        (folder,) = RESULTS.glob(f"logits/{row.run}-*")
+        steps, rule = list(Trajectory(folder)), example["MovingAverage"]()
         values = [rule(step.val_logits, step.val_labels) for step in steps]
         assert row.val == values[row.step - 1] == min(values)
         val, test, val_labels, test_labels = steps[row.step - 1][:4]
@@ -76,14 +78,13 @@ def test_a_changed_plugin_is_trained_again_and_its_old_results_stay_stored(
     assert "Training 2 runs" in cli(*command).stderr
     cli(*command, "--results", "fresh")
     keys = ["split", "criterion", "calibration"]
-    changed, fresh = (
-        tables(folder)[0].set_index(keys).sort_index() for folder in (RESULTS, "fresh")
-    )
-    pd.testing.assert_frame_equal(changed, fresh)
-    assert not changed.equals(before.set_index(keys).sort_index())
+    changed, fresh = rtc_bench.load().scores, tables("fresh")[0]
+    shown = changed[changed["experiment"] == changed["experiment"].max()].merge(fresh[keys])
+    assert sorted(shown["logloss"]) == sorted(fresh["logloss"]) != sorted(before["logloss"])
+    assert len(before.merge(tables()[0])) == len(before)
     edit(new, old)
     assert "Nothing to train" in cli(*command).stderr
-    pd.testing.assert_frame_equal(tables()[0], before)
+    assert len(before.merge(rtc_bench.load().scores)) == len(before)
 
 
 def test_experiments_that_share_runs_keep_their_own_rules(cli, no_verdict):

@@ -5,45 +5,73 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, SMALL, TREES, assert_same_tables, run_files, tables
+from sweeps import RESULTS, SMALL, TREES, assert_same_tables, other_hardware, tables, with_example
 
 import rtc_bench
 from rtc_bench.data.catalog import BUNDLED_FOLDER
-from rtc_bench.models.tabular.xgboost import XGBoost
-from rtc_bench.store.records import RunRecord
-from rtc_bench.store.tables import (
-    CALIBRATORS,
-    CURVES,
-    RUNS,
-    SCORES,
-    THEORY_CURVES,
-    THEORY_HEATMAP,
-    read_table,
-    write_table,
-)
+from rtc_bench.store.folder import Store
+from rtc_bench.store.tables import CALIBRATORS, THEORY_HEATMAP
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
+
+PUBLISHED = Path(__file__).parents[2] / "results/published"
 
 
 def test_merged_folders_equal_one_that_ran_it_all(cli):
     cli(*TREES, "--results", "a", "--keep-logits")
     cli(*SMALL, "--model", "mlp", "--results", "b")
     cli(*TREES, "--model", "mlp", "--results", "both")
-    for _ in range(2):
-        assert cli("merge", "a", "b").exit_code == 0
-    for merged, whole in zip(tables(), tables("both"), strict=True):
-        merged, whole = (
-            table.sort_values(["model", "split"], kind="stable", ignore_index=True)
-            for table in (merged, whole)
-        )
-        pd.testing.assert_frame_equal(merged, whole)
+    for n_copied in (2, 0):
+        assert f"Runs copied from a: {n_copied}." in cli("merge", "a", "b").stderr
+    assert_same_tables(RESULTS, "both")
     assert "Nothing to train" in cli(*TREES, "--keep-logits").stderr
+
+
+@pytest.mark.parametrize("way", ["merge", "export"])
+def test_one_split_does_not_take_the_place_of_three(cli, way):
+    for n_splits in (1, 3):
+        cli(*TREES, "--splits", n_splits, "--results", n_splits)
+    cli("export", "copy", "--results", 3)
+    into = {"merge": [1, "--results", "copy"], "export": ["copy", "--update", "--results", 1]}
+    assert cli(way, *into[way]).exit_code == 0
+    assert_same_tables("copy", "3")
+    assert rtc_bench.load("copy").about == rtc_bench.load("3").about
+
+
+def test_an_export_needs_an_empty_folder_or_update(cli):
+    cli(*TREES, "--splits", 1)
+    Path("notes").write_text("mine")
+    assert cli("export", "copy").exit_code == 0
+    for folder, cause in (("copy", "not an empty folder"), ("notes", "notes is a file")):
+        result = cli("export", folder)
+        assert (result.exit_code, cause in result.stderr) == (2, True)
+
+
+def test_an_unfinished_export_is_finished_and_extended_without_training_anything_twice(cli):
+    command = [*TREES, "--configs", 3, *with_example(), "--keep-logits"]
+    cli(*command, "--shard", "1/2", "--results", "first")
+    cli("export", RESULTS, "--results", "first")
+    n_done = json.loads(cli("status", "--json").stdout)["done"]
+    assert 0 < n_done < 10
+    larger = [*command, "--splits", 3]
+    assert f"Training {15 - n_done} runs" in cli(*larger).stderr
+    cli(*larger, "--results", "unbroken")
+    assert_same_tables(RESULTS, "unbroken")
+    assert cli("replay", "--criterion", "logloss").exit_code == 0
+
+
+def test_an_export_without_some_curves_still_counts_their_runs_as_done(cli):
+    cli(*TREES, "--results", "first")
+    cli("export", RESULTS, "--curve-splits", 1, "--results", "first")
+    assert "Training 1 run " in cli(*TREES, "--splits", 3).stderr
+    assert [set(table["split"]) for table in tables()] == [{0, 1, 2}, {0, 2}]
 
 
 def test_merging_keeps_different_protocols_apart_and_carries_failures(cli):
     cli(*TREES)
     cli(*SMALL, "--model", "mlp", "--steps", 3, "--time-limit", 0, "--results", "other")
-    assert "it is now tabular-quick-credit-g-2" in cli("merge", "other").stderr
+    next(Path("other").glob("failures/*")).write_bytes(b"\xff")
+    assert "is now tabular-quick-credit-g-2, as" in cli("merge", "other").stderr
     status = json.loads(cli("status", "--json").stdout)
     assert (status["done"], status["failed"], len(status["experiments"])) == (2, 2, 2)
 
@@ -54,77 +82,57 @@ def test_merging_keeps_apart_different_data_of_one_name(cli):
         table.sample(200, random_state=seed).to_csv("s.csv", index=False)
         command = ["run", "--suite", "tabular", "--data", "s.csv", "--target", "target"]
         cli(*command, "--model", model, "--steps", 2, "--splits", 1, "--results", model)
-    assert "it is now tabular-standard-s-2" in cli("merge", "xgboost", "mlp").stderr
+    assert "has other data for s" in cli("merge", "xgboost", "mlp").stderr
+    assert list(rtc_bench.load().about) == ["tabular-standard-s", "tabular-standard-s-2"]
 
 
-def test_merging_does_not_splice_two_trainings_of_one_run(cli, monkeypatch):
-    cli(*TREES)
-    shutil.copytree(RESULTS, "before")
-    logits = XGBoost.logits
-    monkeypatch.setattr(XGBoost, "logits", lambda model, part: 2 * logits(model, part))
-    cli(*TREES, "--keep-logits", "--results", "other")
-    assert "trained differently" in cli("merge", "other").stderr
-    assert_same_tables(RESULTS, "before")
-    assert not (RESULTS / "logits").exists()
+def test_two_trainings_of_one_run_are_both_kept_and_the_targets_is_shown(cli, monkeypatch):
+    command = [*TREES, "--configs", 2, "--splits", 1]
+    cli(*command)
+    before = rtc_bench.load()
+    other_hardware(monkeypatch)
+    cli(*command, "--results", "other")
+    assert "3 runs trained differently" in cli("merge", "other").stderr
+    pd.testing.assert_frame_equal(rtc_bench.load().scores, before.scores)
+    pd.testing.assert_frame_equal(rtc_bench.load().curves, before.curves)
+    assert len(tables()[0]) == 2 * len(before.scores)
 
 
-@pytest.mark.parametrize("way", ["in place", "whole", "one by one", "from the runs", "twice"])
-@pytest.mark.parametrize("fuller", ["a", "b"])
-def test_experiments_with_two_trainings_of_one_run_keep_their_own(cli, monkeypatch, fuller, way):
-    logits, commands = XGBoost.logits, {}
-    for name, scale in (("a", 1), ("b", 2)):
-        monkeypatch.setattr(XGBoost, "logits", lambda model, part, s=scale: s * logits(model, part))
-        study = "procedures" if name == fuller else "none"
-        commands[name] = [*TREES, "--experiment", name, "--study", study]
-        cli(*commands[name], "--results", name)
-        cli("export", "export", "--update", "--results", name)
-    merges = {
-        "whole": [["export"]],
-        "one by one": [["export", "--experiment", name] for name in "ba"],
-        "from the runs": [["a", "b"], ["b"]],
-        "twice": [["export", "--results", "between"], ["between", "--experiment=b"], ["between"]],
-    }
-    if way == "in place":
-        shutil.copytree("export", RESULTS)
-    for arguments in merges.get(way, []):
-        assert cli("merge", *arguments).exit_code == 0
-    for command in commands.values():
-        assert "Nothing to train" in cli(*command).stderr
-    assert len(run_files()) == 4
-    cli("export", "again")
-    for schema in (SCORES, CURVES, RUNS):
-        again, first = (read_table(Path(name), schema).rows for name in ("again", "export"))
-        pd.testing.assert_frame_equal(again, first, check_like=True)
-    for name in commands:
-        cli("merge", "export", "--experiment", name, "--results", f"{name}-again")
-        pd.testing.assert_frame_equal(tables(f"{name}-again")[0], tables(name)[0])
+def test_an_export_of_the_published_results_has_every_table_as_it_is(cli):
+    assert cli("export", "copy", "--results", PUBLISHED).exit_code == 0
+    names = [path.stem for path in PUBLISHED.glob("*.parquet")]
+    assert {"winner_minima", "winner_sizes", "averaging", "candidates"} < set(names)
+    assert_same_tables("copy", PUBLISHED, names)
+    for name in ("scores", "candidates", "runs", "validation_size"):
+        assert "talent-tuned" in set(pd.read_parquet(PUBLISHED / f"{name}.parquet")["experiment"])
 
 
-def test_two_records_of_one_training_keep_the_study_with_more_rows():
-    short, long = (RunRecord({}, 10, 2, {}, studies={"averaging": [{}] * n}) for n in (1, 2))
-    assert short.combined(long).studies == long.combined(short).studies == long.studies
-
-
-def test_merging_takes_a_damaged_failure_as_it_is(cli):
-    cli(*TREES, "--time-limit", 0, "--results", "other")
-    next(Path("other").glob("failures/*")).write_bytes(b"\xff")
-    assert cli("merge", "other").exit_code == 0
-    assert json.loads(cli("status", "--json").stdout)["failed"] == 2
-
-
-def test_merging_carries_the_theory_and_the_calibrators(cli):
-    published = rtc_bench.load(Path(__file__).parents[2] / "results/published")
-    calibrators = published.table(CALIBRATORS).only(["standard"])
-    for folder, variant, splits in (("a", "exact", "split < 2"), ("b", "smoothed", "split > 0")):
-        write_table(Path(folder), replace(calibrators, rows=calibrators.rows.query(splits)))
-        for schema in (THEORY_CURVES, THEORY_HEATMAP):
-            write_table(Path(folder), published.table(schema).only([variant]))
-    assert cli("merge", "a", "b").exit_code == 0
-    merged = rtc_bench.load(RESULTS)
-    for table in (calibrators, published.table(THEORY_CURVES), published.table(THEORY_HEATMAP)):
-        found = merged.table(table.schema)
-        rows = (
-            one.rows.sort_values([*table.schema.key], ignore_index=True) for one in (found, table)
+def test_the_published_runs_are_not_trained_again_and_an_unrelated_one_leaves_them_alone(cli):
+    shutil.copytree(PUBLISHED, RESULTS)
+    for name in ("tabular-tuned", "vision-standard"):
+        spec = PUBLISHED.parents[1] / f"experiments/{name}.yaml"
+        result = cli("run", "--spec", spec, "--device", "cpu", "--dry-run")
+        assert ("To train: 0 runs" in result.stdout, "stored experiment" in result.stderr) == (
+            True,
+            False,
         )
-        pd.testing.assert_frame_equal(*rows)
-        assert found.about == table.about
+    cli(*TREES, "--experiment", "unrelated", "--splits", 1)
+    for ours, published in zip(tables(), tables(PUBLISHED), strict=True):
+        others = ours[ours["experiment"] != "unrelated"].reset_index(drop=True)
+        pd.testing.assert_frame_equal(others[published.columns], published)
+
+
+def test_timings_add_up_and_a_coarser_theory_does_not_hide_a_finer_one(cli):
+    published = Store(PUBLISHED, print)
+    timings = published.read(CALIBRATORS).only(["standard"])
+    theory = published.read(THEORY_HEATMAP).only(["exact"])
+    quick = replace(theory, rows=theory.rows.head(5).assign(preset="quick"))
+    for folder, splits, cells in (("a", "split < 2", theory), ("b", "split > 0", quick)):
+        Store(Path(folder), print).add([replace(timings, rows=timings.rows.query(splits)), cells])
+    Store(Path("c"), print).add([replace(timings, rows=timings.rows.head(4).assign(data="other"))])
+    assert cli("merge", "a", "b", "c").exit_code == 0
+    merged = rtc_bench.load()
+    counts = merged.calibrators["preset"].value_counts().to_dict()
+    assert counts == {"standard": len(timings.rows), "standard-2": 4}
+    pd.testing.assert_frame_equal(merged.theory_heatmap, theory.rows)
+    assert len(tables(names=["theory_heatmap"])[0]) == len(theory.rows) + 5

@@ -1,15 +1,15 @@
 """Where runs are trained: on this machine's processes, or on a Dask cluster."""
 
 from rtc_bench.errors import InputError
+from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.executors.base import Executor
 from rtc_bench.experiment.executors.dask import DaskExecutor
 from rtc_bench.experiment.executors.local import LocalExecutor
-from rtc_bench.experiment.request import Request
 
 
-def executor_for(request: Request) -> Executor:
-    if request.scheduler and request.runs_per_gpu:
+def executor_for(config: Config) -> Executor:
+    if config.scheduler and config.runs_per_gpu:
         raise InputError("--runs-per-gpu is for this machine; start that many Dask workers a card.")
-    if request.scheduler:
-        return DaskExecutor(request.device, request.jobs, request.scheduler)
-    return LocalExecutor(request.device, request.jobs, request.runs_per_gpu, dry=request.dry_run)
+    if config.scheduler:
+        return DaskExecutor(config.device, config.jobs, config.scheduler)
+    return LocalExecutor(config.device, config.jobs, config.runs_per_gpu, dry=config.dry_run)

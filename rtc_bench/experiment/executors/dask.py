@@ -21,7 +21,7 @@ import rtc_bench
 from rtc_bench.data.cache import cache_folder
 from rtc_bench.data.dataset import Dataset
 from rtc_bench.errors import InputError
-from rtc_bench.experiment.checkpoint import discard_checkpoint
+from rtc_bench.experiment.checkpoint import discard_checkpoint, staged_logits
 from rtc_bench.experiment.executors.base import (
     Executor,
     Outcomes,
@@ -35,7 +35,6 @@ from rtc_bench.experiment.inspections import InspectedData
 from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.train import Failure, Outcome, WorkerOptions, attempt
 from rtc_bench.files import atomic_write
-from rtc_bench.store.trajectory import Trajectory
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.02
@@ -113,7 +112,7 @@ class DaskExecutor(Executor):
                 outcome, logits = Failure("it killed every worker that tried it", str(error)), {}
             except Exception as error:
                 outcome, logits = Failure(f"the cluster could not run it: {error!r}"), {}
-            kept = Trajectory(options.folder / "logits" / run.key)
+            kept = staged_logits(options.folder, run.key)
             if logits:
                 kept.clear()
             for name, content in logits.items():
@@ -161,7 +160,7 @@ def _task(
         outcome = attempt(run, [*gpus, "cpu"][0], replace(options, folder=folder), dataset)
     if isinstance(outcome, Failure):
         return outcome, {}
-    kept = folder / "logits" / run.key
+    kept = staged_logits(folder, run.key).folder
     logits = {path.name: path.read_bytes() for path in kept.glob("*.npz") if run.keep_logits}
     discard_checkpoint(folder, run.key)
     shutil.rmtree(kept, ignore_errors=True)

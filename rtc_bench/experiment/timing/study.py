@@ -1,6 +1,7 @@
 """Timing every method on the runner's logits, for the splits that the table still lacks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import pandas as pd
@@ -8,7 +9,8 @@ import pandas as pd
 from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.calibration.temperature import at_bound
 from rtc_bench.errors import InputError
-from rtc_bench.experiment.request import Request
+from rtc_bench.experiment.config import Config
+from rtc_bench.experiment.plan import Finished
 from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.suites import find_suite
 from rtc_bench.experiment.sweep import Sweep
@@ -17,82 +19,116 @@ from rtc_bench.experiment.timing.methods import Method, available_methods
 from rtc_bench.experiment.train import one_thread
 from rtc_bench.npz import DamagedArraysError
 from rtc_bench.progress import Listener
-from rtc_bench.store.folder import Store, lock
+from rtc_bench.store.finished import finished_runs
+from rtc_bench.store.folder import Store
+from rtc_bench.store.keys import UNLISTED
+from rtc_bench.store.merge import timings_name
 from rtc_bench.store.provenance import provenance
-from rtc_bench.store.tables import CALIBRATORS, StoredTable, read_table, stack, write_table
+from rtc_bench.store.tables import CALIBRATORS, SCORES, StoredTable
 from rtc_bench.store.trajectory import Step
+from rtc_bench.wording import counted
 
 
 class TimingOutcome(NamedTuple):
-    # In the table's `preset` column: the preset, or the experiment if the request changes its data.
+    # In the table's `preset` column: the preset, or the experiment if an option changes its data.
     name: str
     rows: pd.DataFrame
     n_failed: int
 
 
-def time_calibrators(request: Request, listener: Listener) -> TimingOutcome:
+def time_calibrators(config: Config, listener: Listener) -> TimingOutcome:
     """Each split is stored as it finishes. Only runs that the folder lacks are trained."""
-    if (source := find_suite(request.suite).calibrators_input) is None:
+    if (source := find_suite(config.suite).calibrators_input) is None:
         raise InputError("Calibrators are compared on tables.")
     default_model = {"models": source[:1], "configs": 0, "steps": None, "hyperparameters": {}}
     default_model |= {"criteria": (), "calibrators": (), "keep_logits": False}
-    sweep = Sweep(request.model_copy(update=default_model), listener)
-    store, (experiment,) = sweep.store, sweep.experiments
-    is_preset = experiment.name == f"{request.suite}-{experiment.preset}"
-    name = experiment.preset if is_preset and not request.max_rows else experiment.name
-    stored = read_table(store.folder, CALIBRATORS).part(name)
-    (plan,), methods = sweep.plan(), available_methods(listener.say)
+    sweep = Sweep(config.model_copy(update=default_model), listener)
+    store, (work,), methods = sweep.store, sweep.plan(), available_methods(listener.say)
+    plan, experiment = work.plan, work.plan.experiment
     if not (plan.runs or plan.unavailable):
         raise InputError("There is no dataset to train on.")
+    is_preset = experiment.name == f"{config.suite}-{experiment.preset}"
+    name = experiment.preset if is_preset and not config.max_rows else experiment.name
+    stored = store.read(CALIBRATORS)
+    name = timings_name(stored, name, plan.stored.notes["data"])
 
-    missing = [run for run in plan.runs if not _is_measured(run, stored, methods)]
-    sweep.train([run for run in missing if _predictions(run, store) is None])
+    rows = stored.part(name)
+    missing = [(run, lacking) for run in plan.runs if (lacking := _lacking(run, rows, methods))]
+    _train_for_logits(sweep, [run for run, _ in missing], listener)
+    finished, steps = finished_runs(store), _chosen_steps(store, source[1])
     n_stored = len(plan.runs) - len(missing)
     listener.say(
         f"Splits to measure, on one thread: {len(missing):,}; {n_stored:,} already stored."
     )
-    n_planned, n_failed = len(plan.runs) + len(plan.unavailable) * experiment.splits, 0
-    with listener.track([run.data.shape.n_rows for run in missing]) as advance:
-        for run in missing:
+    notes = {
+        "planned": len(plan.runs) + len(plan.unavailable) * experiment.splits,
+        "provenance": [provenance("cpu", "probmetrics")],
+    }
+    n_failed = len(plan.unavailable)
+    with listener.track([run.data.shape.n_rows for run, _ in missing]) as advance:
+        for run, lacking in missing:
             try:
-                rows = _measure(run, store, methods, name)
+                rows = _measure(run, _predictions(run, store, finished), lacking, steps)
             except Exception as error:
                 n_failed += 1
                 listener.say(f"Failed: {run.data.source.name}, split {run.split}: {error!r}")
             else:
-                _add_split(store, rows, n_planned)
+                store.add([StoredTable(CALIBRATORS, rows.assign(preset=name), {name: notes})])
             advance(run.data.shape.n_rows)
-    rows = read_table(store.folder, CALIBRATORS).part(name)
-    return TimingOutcome(name, rows, n_failed + len(plan.unavailable))
+    return TimingOutcome(name, store.read(CALIBRATORS).part(name), n_failed)
 
 
-def _is_measured(run: Run, rows: pd.DataFrame, methods: Mapping[str, Method]) -> bool:
-    """A split that lacks one method is redone whole, so that its times come from one process."""
+def _lacking(run: Run, rows: pd.DataFrame, methods: Mapping[str, Method]) -> dict[str, Method]:
+    """The methods that have not been measured on the run's split."""
     if rows.empty:
-        return False
-    wanted = [run.data.source.name, run.data.fingerprint, run.split]
-    own = (rows[["dataset", "data", "split"]] == wanted).all(axis=1)
-    return set(methods) <= set(rows.loc[own, "method"])
+        return dict(methods)
+    own = rows[(rows["dataset"] == run.data.source.name) & (rows["split"] == run.split)]
+    return {name: method for name, method in methods.items() if name not in set(own["method"])}
 
 
-def _predictions(run: Run, store: Store) -> Step | None:
-    try:
-        kept = Step.load(store.predictions_path(run.key))
-    except (FileNotFoundError, DamagedArraysError):
-        return None
-    return kept if store.contents(run.key) else None
+def _train_for_logits(sweep: Sweep, runs: Sequence[Run], listener: Listener) -> None:
+    """These runs belong to no experiment, but `run` will not have to train them."""
+    runs = [run for run in runs if _predictions(run, sweep.store, sweep.finished) is None]
+    if n_again := sum(run.key in sweep.finished for run in runs):
+        listener.say(
+            f"To be trained again: {counted(n_again, 'finished run')} without predictions."
+        )
+    labels = {"experiment": UNLISTED, "suite": runs[0].suite.name if runs else "", "preset": ""}
+    places = {run.key: [(labels, run.planned)] for run in runs}
+    sweep.train(list({run.key: run for run in runs}.values()), places)
 
 
-def _measure(run: Run, store: Store, methods: Mapping[str, Method], name: str) -> pd.DataFrame:
-    kept, record = _predictions(run, store), store.run(run.key)
-    if kept is None or record is None:
+def _predictions(run: Run, store: Store, finished: Finished) -> tuple[str, Step] | None:
+    """A training of the run, and its logits at the chosen step."""
+    for one in finished.get(run.key, ()):
+        with suppress(FileNotFoundError, DamagedArraysError):
+            return one.training, Step.load(store.predictions_path(one.training))
+    return None
+
+
+def _chosen_steps(store: Store, criterion: str) -> dict[str, int]:
+    """By training."""
+    if (scores := store.read(SCORES, ["step"]).rows).empty:
+        return {}
+    chosen = scores[scores["criterion"] == criterion]
+    return dict(zip(chosen["training"], chosen["step"], strict=True))
+
+
+def _measure(
+    run: Run,
+    predictions: tuple[str, Step] | None,
+    methods: Mapping[str, Method],
+    steps: Mapping[str, int],
+) -> pd.DataFrame:
+    if predictions is None:
         raise InputError("its training failed")
+    training, kept = predictions
     val = Predictions(kept.val_logits, kept.val_labels)
     with one_thread():
         rows = list(measure_methods(val, Predictions(kept.test_logits, kept.test_labels), methods))
-    where = {"preset": name, "dataset": run.data.source.name, "split": run.split}
+    where = {"dataset": run.data.source.name, "split": run.split}
     about = {
-        "step": record.choices[str(run.predictions_by)]["step"],
+        "step": steps[training],
         "n_val": len(val),
         "beta_at_bound": at_bound(val.beta),
         "n_rows": run.data.shape.n_rows,
@@ -100,17 +136,3 @@ def _measure(run: Run, store: Store, methods: Mapping[str, Method], name: str) -
         "data": run.data.fingerprint,
     }
     return pd.DataFrame({**where, **row, **about} for row in rows)
-
-
-def _add_split(store: Store, rows: pd.DataFrame, n_planned: int) -> None:
-    """In place of any rows that the split had."""
-    split, origin = rows[["preset", "dataset", "split"]].iloc[0], provenance("cpu", "probmetrics")
-    with lock(store.folder):
-        table = read_table(store.folder, CALIBRATORS)
-        others = table.rows
-        if len(others):
-            others = others[(others[split.index] != split).any(axis=1)]
-        origins = table.about.get(split["preset"], {}).get("provenance", [])
-        notes = {"planned": n_planned, "provenance": origins + [origin] * (origin not in origins)}
-        about = table.about | {split["preset"]: notes}
-        write_table(store.folder, StoredTable(CALIBRATORS, stack([others, rows]), about))

@@ -1,6 +1,9 @@
 """XGBoost, one boosting round a step."""
 
 import math
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -10,6 +13,8 @@ from rtc_bench.data.dataset import Problem, Shape
 from rtc_bench.data.table import Features
 from rtc_bench.models.base import Hyperparameters, Model, Part, Training, log_uniform
 
+_SAMPLED_SHARES = ("subsample", "colsample_bytree", "colsample_bylevel")
+
 
 class XGBoost(Model):
     name = "xgboost"
@@ -17,6 +22,7 @@ class XGBoost(Model):
     search_steps = 1000
     ties = "last"
     uses_train_weights = True
+    required_packages = ("xgboost",)
     defaults: ClassVar[Hyperparameters] = {
         "eta": 0.3,
         "max_depth": 6,
@@ -28,6 +34,10 @@ class XGBoost(Model):
         "lambda": 1.0,
         "gamma": 0.0,
     }
+
+    @classmethod
+    def library_release(cls) -> str:
+        return _installed_release()
 
     @classmethod
     def sample(cls, rng: np.random.Generator) -> Hyperparameters:
@@ -90,15 +100,24 @@ class XGBoost(Model):
         return bytes(self._booster.save_raw())
 
     def load_state(self, state: bytes) -> None:
-        if min(self._parameters["colsample_bytree"], self._parameters["colsample_bylevel"]) == 1:
+        if all(self._parameters[share] == 1 for share in _SAMPLED_SHARES):
             self._booster.load_model(bytearray(state))
             self._booster.set_param(self._parameters)
             self._n_rounds = self._booster.num_boosted_rounds()
             return
-        # XGBoost cannot save its column sampler's generator; only the same rounds bring it back.
+        # XGBoost cannot save its samplers' state; only the same rounds bring it back.
         saved = type(self._booster)(model_file=bytearray(state))
         while self._n_rounds < saved.num_boosted_rounds():
             self.step()
+
+
+@cache
+def _installed_release() -> str:
+    """Such as "xgboost 3.2". It is read from the package's file, since importing takes a second."""
+    if not ((spec := find_spec("xgboost")) and spec.origin):
+        return ""
+    major, minor, *_ = Path(spec.origin).with_name("VERSION").read_text("ascii").split(".")
+    return f"xgboost {major}.{minor}"
 
 
 def _objective(problem: Problem[Features]) -> Hyperparameters:

@@ -2,11 +2,13 @@
 
 from matplotlib.figure import Figure
 
-from rtc_bench.analysis import averages, sizes, stopping
+from rtc_bench.analysis import sizes, stopping
 from rtc_bench.analysis.comparison import is_by_seed
 from rtc_bench.analysis.effects import MIN_UNITS
 from rtc_bench.analysis.evidence import Evidence
 from rtc_bench.analysis.procedures import (
+    AUTO,
+    AUTO_CONTROL,
     BASELINE,
     PRIOR,
     REFINE_THEN_CALIBRATE,
@@ -24,6 +26,10 @@ from rtc_bench.report.figures.subsamples import draw_subsamples
 from rtc_bench.report.labels import procedure_label
 
 _BEYOND = "Not in the paper. "
+_AUTO = (
+    f"{_BEYOND}Auto-Ref.+Auto is what Stopper does unless told otherwise. Its control stops on "
+    "logloss, and has the same calibrator. "
+)
 _TOP_TEN = (
     f"{_BEYOND}The prior is on the temperature, in the criterion and in the calibrator. The others "
     "average the logits, or the weights, of the ten best steps: by that criterion, or as a control "
@@ -31,26 +37,13 @@ _TOP_TEN = (
 )
 
 
-def study_figures(evidence: Evidence, *, joined: bool = False) -> Named:
-    """If `joined`, figures that differ only in their datasets are panels of one."""
+def study_figures(evidence: Evidence) -> Named:
     yield from _procedures(evidence)
     yield from _subsamples(evidence, "validation-subsamples", REFINE_THEN_CALIBRATE)
     yield from _subsamples(evidence, "validation-subsamples-prior", PRIOR)
     if len(evidence.curves):
         yield from _regret(evidence)
         yield "patience", _patience(evidence)
-    if evidence.averaging.empty:
-        return
-    scores = averages.with_averages(evidence.scores, evidence.averaging)
-    shown = [REFINE_THEN_CALIBRATE, *averages.AVERAGES]
-    title = "Averaging 5 checkpoints, against Logloss+TS"
-    others = averages.unexplored(scores)
-    subset = ("Tables that did not suggest it", others) if 0 < len(others) < len(scores) else None
-    panel = subset if joined else None
-    yield from box_plot("averaging", title, evidence, scores, shown, preface=_BEYOND, subset=panel)
-    if subset and not joined:
-        title += ": tables that did not suggest it"
-        yield from box_plot("averaging-unexplored", title, evidence, others, shown, preface=_BEYOND)
 
 
 def _procedures(evidence: Evidence) -> Named:
@@ -60,6 +53,10 @@ def _procedures(evidence: Evidence) -> Named:
             stem, title = f"procedures-{setting}", f"Refine, average, calibrate, {subject}"
             shown = [BASELINE, REFINE_THEN_CALIBRATE, PRIOR, *TOP_TEN]
             yield from box_plot(stem, title, evidence, scores, shown, preface=_TOP_TEN)
+        if len(rows_of(scores, [AUTO])):
+            stem, title = f"auto-{setting}", f"The library's default, {subject}"
+            shown = [BASELINE, REFINE_THEN_CALIBRATE, AUTO_CONTROL, AUTO]
+            yield from box_plot(stem, title, evidence, scores, shown, preface=_AUTO)
         if others := other_calibrators(scores):
             stem, title = f"calibrators-{setting}", f"Other calibrators {subject}"
             shown = recorded(rows_of(scores, [*others, *(Procedure(p.criterion) for p in others)]))

@@ -7,11 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from rtc_bench.analysis import averages, sizes, stopping
+from rtc_bench.analysis import sizes, stopping
 from rtc_bench.analysis.comparison import RUN, compare, is_by_seed
 from rtc_bench.analysis.effects import effects
 from rtc_bench.analysis.evidence import Evidence
 from rtc_bench.analysis.procedures import (
+    AUTO,
+    AUTO_CONTROL,
     PAPER_CRITERIA,
     PRIOR,
     REFINE_THEN_CALIBRATE,
@@ -25,7 +27,7 @@ from rtc_bench.analysis.summary import findings
 from rtc_bench.report import labels
 from rtc_bench.report.tables import columns as t
 from rtc_bench.report.tables.columns import TextTable, tabulate
-from rtc_bench.report.tables.verdict import summary_table
+from rtc_bench.report.tables.verdict import by_coverage, summary_table
 
 _LOSS = "{:.4g}".format
 _UNTESTED = [column for column in t.EFFECT if column is not t.P]
@@ -40,6 +42,7 @@ def procedure_tables(scores: pd.DataFrame) -> Iterator[TextTable]:
     yield tabulate("The paper's criteria against Logloss+TS", effects(scores, papers), columns)
     groups = {
         "Other criteria": [p for p in stopping_rules(scores) if p.criterion not in PAPER_CRITERIA],
+        "The library's default and its control": [AUTO, AUTO_CONTROL],
         "The prior and the averages of ten checkpoints": [PRIOR, *TOP_TEN],
         "Other calibrators": [
             p for p in recorded(scores) if p.calibration not in ("none", "ts") and p not in TOP_TEN
@@ -47,7 +50,7 @@ def procedure_tables(scores: pd.DataFrame) -> Iterator[TextTable]:
     }
     for title, procedures in groups.items():
         if len(found := findings(scores, procedures)):
-            yield summary_table(title, found)
+            yield from (summary_table(*part) for part in by_coverage(title, found))
 
 
 def dataset_table(scores: pd.DataFrame) -> TextTable:
@@ -104,8 +107,6 @@ def study_tables(evidence: Evidence) -> Iterator[TextTable]:
         note = "The oracle sees the test labels, so some of its lead is luck that nothing can have."
         yield tabulate("Regret against the oracle", regret, columns, note)
         yield from _patience_tables(scores, curves)
-    if len(evidence.averaging):
-        yield from _averaging_tables(averages.with_averages(scores, evidence.averaging))
 
 
 def _size_cell(row: Any) -> t.Cell:
@@ -127,30 +128,3 @@ def _patience_tables(scores: pd.DataFrame, curves: pd.DataFrame) -> Iterator[Tex
     yield tabulate(caption, cost[cost["patience"] > 0], columns)
     found = stopping.patience_effects(scores, curves)
     yield tabulate("Stopping with patience, against Logloss+TS without it", found, columns)
-
-
-def _averaging_tables(scores: pd.DataFrame) -> Iterator[TextTable]:
-    columns, procedures = [t.CASE, t.PROCEDURE, *t.EFFECT], averages.AVERAGES
-    found = effects(scores, [REFINE_THEN_CALIBRATE, *procedures])
-    yield tabulate("Averages of 5 checkpoints against Logloss+TS", found, columns)
-    if (unexplored := averages.unexplored(scores)).empty:
-        return
-    count = labels.counted(unexplored["dataset"].nunique(), "dataset")
-    yield tabulate(
-        f"Confirmation: averages against TS-Ref.+TS, on the {count} that did not suggest them",
-        effects(unexplored, averages.CANDIDATES, REFINE_THEN_CALIBRATE, one_sided=True),
-        columns,
-        "These tests are one-sided, since the direction was fixed beforehand. With few datasets "
-        "they have little power, so a large p does not show that averaging fails.",
-    )
-    controlled = pd.concat(
-        [
-            effects(unexplored, [averages.average(kind)], control).assign(control=control.criterion)
-            for kind in averages.KINDS
-            for control in (averages.average(kind, name) for name in averages.CONTROLS)
-            if (unexplored["criterion"] == control.criterion).any()
-        ]
-    )
-    against = t.text("Against", lambda row: labels.procedure_label(Procedure(row.control)))
-    columns = [t.CASE, t.PROCEDURE, against, t.MEDIAN, t.RATIO, t.SIGNS]
-    yield tabulate(f"Averages against their controls, on the same {count}", controlled, columns)

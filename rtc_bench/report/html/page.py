@@ -123,7 +123,7 @@ def _section(evidence: Evidence) -> Section:
         list(caveats(evidence)),
         list(full_tables(verdict)),
         claim_tables(judged),
-        embed(chain(figures, study_figures(evidence, joined=True))),
+        embed(chain(figures, study_figures(evidence))),
         experiment_tables.dataset_table(scores),
         [
             *experiment_tables.procedure_tables(judged.scores),
@@ -144,6 +144,6 @@ def _origins(results: Results) -> Iterator[tuple[str, Provenance]]:
     for name, about in results.about.items():
         yield from ((name, origin) for origin in about["provenance"])
     for name, notes in results.table(THEORY_HEATMAP).about.items():
-        yield f"theory, {name}", notes["provenance"]
+        yield from ((f"theory, {name}", origin) for origin in notes["provenance"])
     for preset, notes in results.table(CALIBRATORS).about.items():
         yield from ((f"calibrators, {preset}", origin) for origin in notes["provenance"])

@@ -47,6 +47,12 @@ def full_tables(verdict: Verdict) -> Iterator[TextTable]:
     yield tabulate(f"Test logloss of {subject} against Logloss+TS", verdict.table, columns)
 
 
+def by_coverage(title: str, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Procedures that lack some splits, as a replayed one may, stand apart from the others."""
+    for is_partial, part in rows.groupby(rows["missing_splits"] > 0):
+        yield f"{title}, on fewer splits than the rest," if is_partial else title, part
+
+
 def summary_table(title: str, rows: pd.DataFrame) -> TextTable:
     """One experiment's rows of the summary, with all columns."""
     mean = [c.MEAN] if (rows["unit"] == "split").any() else []

@@ -138,7 +138,7 @@ def test_scores_studies_and_replay_are_weighted(cli):
     assert [row["logloss"], row["auroc"]] == pytest.approx([calibrated(*best[:2]), area], rel=1e-3)
     assert scores.loc["weighted_loss", "ts"]["logloss"] == row["logloss"]
     mean = (np.mean([step[part] for step in steps], axis=0) for part in (0, 1))
-    sizes, averages = results.studies.values()
+    sizes, averages = results.studies["validation_size"], scores.loc["logloss-top10"]
     assert averages["logloss"].iloc[0] == pytest.approx(calibrated(*mean), rel=1e-3)
     whole = sizes.query("size == n_val and criterion == 'logloss'")
     assert whole["logloss"].item() == pytest.approx(row["logloss"])

@@ -2,12 +2,12 @@ import pytest
 import toy
 
 from rtc_bench.errors import InputError
+from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.definition import define
 from rtc_bench.experiment.executors import executor_for, resources
 from rtc_bench.experiment.executors import local as workers
 from rtc_bench.experiment.executors.base import training_order
 from rtc_bench.experiment.inspections import InspectedData
-from rtc_bench.experiment.request import Request
 from rtc_bench.experiment.runs import runs_on
 from rtc_bench.experiment.train import Failure, WorkerOptions
 
@@ -15,7 +15,7 @@ GPUS = ["cuda:0", "cuda:1"]
 
 
 def planned(suite="tabular", **request):
-    experiment = define(Request(suite=suite, **request))[0]
+    experiment = define(Config(suite=suite, **request))[0]
     shapes = [toy.table(n_rows).shape for n_rows in (100, 3000)]
     return [
         run for s in shapes for run in runs_on(experiment, InspectedData(None, None, str(s), s))
@@ -51,13 +51,13 @@ def test_runs_per_gpu_overrides_the_suites_and_is_capped_by_jobs(monkeypatch):
     monkeypatch.setattr(resources, "visible_gpus", lambda device: GPUS)
 
     def devices(suite, **request):
-        return executor_for(Request(**request)).worker_devices(planned(suite))
+        return executor_for(Config(**request)).worker_devices(planned(suite))
 
     assert devices("tabular", jobs=3, runs_per_gpu=1) == [*GPUS, "cpu"]
     assert devices("vision", jobs=9, runs_per_gpu=2) == GPUS * 2
     assert devices("vision", jobs=3, runs_per_gpu=2) == [*GPUS, "cuda:0"]
     with pytest.raises(InputError, match="start that many Dask workers"):
-        executor_for(Request(runs_per_gpu=2, scheduler="tcp://127.0.0.1:1"))
+        executor_for(Config(runs_per_gpu=2, scheduler="tcp://127.0.0.1:1"))
 
 
 def test_only_a_sweep_with_networks_says_why_a_gpu_is_unused(monkeypatch):

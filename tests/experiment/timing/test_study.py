@@ -19,8 +19,8 @@ TABLE = "results/latest/calibrators.parquet"
 
 @pytest.fixture(autouse=True)
 def two_small_tables(monkeypatch):
-    def select_less(request):
-        chosen = selection.select(request)
+    def select_less(config):
+        chosen = selection.select(config)
         preset = replace(chosen.preset, max_rows=150, splits=1)
         return replace(chosen, sources=[catalog.find("magic"), catalog.find("cmc")], preset=preset)
 
@@ -57,7 +57,7 @@ def test_it_stores_prints_and_draws_every_method(cli):
     assert "2 datasets (24 rows)" in result.stdout
 
     metadata = json.loads(pq.read_schema(TABLE).metadata[b"rtc_bench"])
-    assert metadata["format_version"] == 2
+    assert metadata["format_version"] == 3
     assert metadata["presets"]["quick"]["provenance"][0]["libraries"]["pandas"] == pd.__version__
 
     drawn = list(map(Path, cli("plot", "--figures", "figures").stdout.split()))
@@ -79,7 +79,7 @@ def test_finished_splits_are_kept_and_not_measured_again(cli, monkeypatch, error
     pd.testing.assert_frame_equal(rows[:2], kept)
 
 
-def test_a_new_method_redoes_its_preset_and_leaves_the_others(cli, monkeypatch):
+def test_a_new_method_is_added_to_its_preset_alone(cli, monkeypatch):
     with monkeypatch.context() as fewer:
         offer(fewer, "ts")
         cli("calibrators", "--preset", "standard")
@@ -89,7 +89,7 @@ def test_a_new_method_redoes_its_preset_and_leaves_the_others(cli, monkeypatch):
     cli("calibrators")
     rows = pd.read_parquet(TABLE)
     assert list(rows["preset"]) == ["standard"] * 2 + ["quick"] * 4
-    pd.testing.assert_frame_equal(rows[:2], before[:2])
+    pd.testing.assert_frame_equal(rows[:4], before)
 
 
 def test_bad_input_is_refused_and_overwrites_nothing(cli, tmp_path):

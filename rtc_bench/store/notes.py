@@ -1,0 +1,62 @@
+"""What a table's metadata says about an experiment, and how later notes add to earlier ones."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict
+
+from rtc_bench.store.provenance import Provenance
+
+
+class ExperimentNotes(TypedDict, total=False):
+    # The name that was asked for. The experiment's own has a number if that one was taken.
+    name: str
+    suite: str
+    preset: str
+    # The flags that changed the preset's protocol, as figures mention them.
+    changes: str
+    # The settings that all its runs share.
+    protocol: dict[str, Any]
+    # Each dataset's fingerprint, and each model's version.
+    data: dict[str, str]
+    models: dict[str, str]
+    # The numbers of random configurations that it was asked to tune over.
+    searches: list[int]
+    # Datasets whose download failed, and whose runs could therefore not be planned.
+    unavailable: list[str]
+    planned: int
+    # The criteria, procedures and studies that it was asked for, the most recent last.
+    required: list[str]
+    # The most recent version of each plug-in criterion and calibrator.
+    versions: dict[str, str]
+    # By dataset: why a verdict on it may mislead.
+    warnings: dict[str, list[str]]
+    # By the column that holds a plug-in's name, and by that name: its label in figures.
+    labels: dict[str, dict[str, str]]
+    provenance: list[Provenance]
+    # These two are counted when the results are read. `failures` has each failed run's cause.
+    done: int
+    failures: dict[str, str]
+
+
+def joined_notes(versions: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """A table's notes by part, from earlier and later ones that may each have only some fields."""
+    joined: dict[str, Any] = {}
+    for by_part in versions:
+        joined |= {name: _joined(joined.get(name, {}), new) for name, new in by_part.items()}
+    return dict(sorted(joined.items()))
+
+
+def _joined(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    joined = {**new, **old}
+    for field in old.keys() & new.keys():
+        earlier, later = old[field], new[field]
+        if field in ("data", "models", "versions", "warnings"):
+            joined[field] = earlier | later
+        elif field == "labels":
+            joined[field] = earlier | {k: earlier.get(k, {}) | later[k] for k in later}
+        elif field in ("searches", "provenance"):
+            joined[field] = earlier + [item for item in later if item not in earlier]
+        elif field == "required":
+            joined[field] = [item for item in earlier if item not in later] + later
+        elif field in ("planned", "changes", "unavailable") and new["planned"] >= old["planned"]:
+            joined[field] = later  # The largest plan describes the experiment.
+    return joined

@@ -1,0 +1,40 @@
+"""Opening a results folder of any format."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rtc_bench.errors import InputError
+from rtc_bench.store import migration
+from rtc_bench.store.folder import Say, Store
+from rtc_bench.store.reading import read_results
+from rtc_bench.store.results import Results
+
+_PUBLISHED = Path("results/published")
+
+
+def open_to_read(folder: Path, say: Say) -> Store:
+    """Writes nothing to the folder, which may be read-only or may not exist."""
+    return migration.lifted_copy(folder, say) if migration.is_old(folder) else Store(folder, say)
+
+
+def open_to_write(folder: Path, say: Say) -> Store:
+    """Brings the folder to today's format, and raises if one of its tables is damaged."""
+    if migration.is_old(folder):
+        migration.lift_in_place(folder, say)
+    store = Store(folder, say)
+    store.check()
+    return store
+
+
+def open_results(
+    folder: Path, names: Sequence[str], say: Say, *, scores_only: bool = False
+) -> Results:
+    """The named experiments, or else every table. Raises if the folder has no results."""
+    results = read_results(open_to_read(folder, say), names, scores_only=scores_only)
+    if not any(table.about for table in results.tables.values()):
+        published = f", or use the published ones with `--results {_PUBLISHED}`"
+        raise InputError(
+            f"There are no results in {folder}. Make some with `rtc-bench run --suite tabular`"
+            f"{published if _PUBLISHED.exists() else ''}."
+        )
+    return results

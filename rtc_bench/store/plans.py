@@ -1,0 +1,122 @@
+"""Stored plans: which experiment a new plan extends, and how far each one has come."""
+
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from rtc_bench.store.folder import Store
+from rtc_bench.store.keys import PlannedRun
+from rtc_bench.store.notes import ExperimentNotes, joined_notes
+from rtc_bench.store.tables import PLANS, RUNS, SCORES, SLOT, StoredTable, matching, stack
+
+STATES = ("done", "failed", "pending")
+
+
+class StoredPlan(NamedTuple):
+    notes: ExperimentNotes
+    # A `PlannedRun` in each row. The key is empty where only its search's winners are stored.
+    runs: pd.DataFrame
+
+    def tables(self, name: str) -> list[StoredTable]:
+        """What to add to a store, so that it has this plan under that name."""
+        rows = self.runs.assign(experiment=name)[list(PLANS.key)]
+        return [StoredTable(SCORES, about={name: self.notes}), StoredTable(PLANS, rows)]
+
+
+def stored_plans(store: Store) -> dict[str, StoredPlan]:
+    notes, plans = store.notes(), store.read(PLANS)
+    columns = list(PlannedRun._fields)
+    return {
+        name: StoredPlan(about, plans.part(name).reindex(columns=columns))
+        for name, about in notes.items()
+    }
+
+
+def place_plan(plans: dict[str, StoredPlan], name: str, plan: StoredPlan) -> tuple[str, str]:
+    """Enter the plan among `plans`. Returns its name there, and what kept it from `name`, if any.
+
+    It extends an experiment of its name that has the same protocol, data and models. If there is
+    none, it becomes another experiment, whose name has a number.
+    """
+    asked = plan.notes["name"]
+    relatives = [name, *(other for other, one in plans.items() if one.notes["name"] == asked)]
+    differences = {one: _difference(plans[one], plan) for one in relatives if one in plans}
+    agreeing = (one for one, difference in differences.items() if not difference)
+    free = (one for one in _numbered(name, asked) if one not in plans)
+    chosen = next(agreeing, None) or next(free)
+    if earlier := plans.get(chosen):
+        notes = joined_notes([{chosen: earlier.notes}, {chosen: plan.notes}])[chosen]
+        plan = StoredPlan(notes, stack([earlier.runs, plan.runs]))
+    plans[chosen] = plan
+    return chosen, differences.get(name, "")
+
+
+def _numbered(name: str, stem: str) -> Iterator[str]:
+    yield name
+    yield from (f"{stem}-{number}" for number in count(2))
+
+
+def _difference(stored: StoredPlan, new: StoredPlan) -> str:
+    """What the stored plan has that the new one cannot extend, in words."""
+    ours, theirs = stored.notes["protocol"], new.notes["protocol"]
+    if names := sorted(k for k in ours.keys() | theirs.keys() if ours.get(k) != theirs.get(k)):
+        return f"other settings ({', '.join(name.replace('_', '-') for name in names)})"
+    if name := _first_conflict(stored.notes["data"], new.notes["data"]):
+        return f"other data for {name}"
+    if name := _first_conflict(stored.notes["models"], new.notes["models"]):
+        return f"another version of {name}"
+    if stored.runs.empty or new.runs.empty:
+        return ""
+    both = stored.runs.merge(new.runs, on=SLOT)
+    is_known = (both["run_x"] != "") & (both["run_y"] != "")
+    differing = both.loc[is_known & (both["run_x"] != both["run_y"]), "model"]
+    return f"another version of {differing.iloc[0]}" if len(differing) else ""
+
+
+def _first_conflict(ours: Mapping[str, str], theirs: Mapping[str, str]) -> str | None:
+    return next((name for name in ours if ours[name] != theirs.get(name, ours[name])), None)
+
+
+def progress_of(store: Store, plans: Mapping[str, StoredPlan]) -> dict[str, pd.DataFrame]:
+    """Each plan's runs, with the columns `state` and, for a failed one, `cause`."""
+    finished, causes, progress = store.read(RUNS, ()), store.failures(), {}
+    for name, plan in plans.items():
+        runs = plan.runs.sort_values("run", kind="stable").drop_duplicates(SLOT).sort_index()
+        is_done = matching(runs, finished.part(name), SLOT) | (runs["run"] == "")
+        runs = runs.assign(state="pending", cause=runs["run"].map(causes))
+        runs.loc[runs["cause"].notna(), "state"] = "failed"
+        runs.loc[is_done, "state"] = "done"
+        progress[name] = runs
+    return progress
+
+
+def failures_in(progress: pd.DataFrame) -> dict[PlannedRun, str]:
+    failed = progress.loc[progress["state"] == "failed", [*PlannedRun._fields, "cause"]]
+    return {PlannedRun(*run): cause for *run, cause in failed.itertuples(index=False)}
+
+
+def not_downloaded(notes: ExperimentNotes) -> list[str]:
+    return [name for name in notes["unavailable"] if name not in notes["data"]]
+
+
+def status_report(store: Store) -> dict[str, Any]:
+    """What `status --json` prints. The totals count once a run that experiments share."""
+    plans = stored_plans(store)
+    runs: dict[str, set[Any]] = {state: set() for state in STATES}
+    experiments, failures = {}, []
+    for name, progress in progress_of(store, plans).items():
+        counts = {}
+        for state in STATES:
+            keys = progress.loc[progress["state"] == state, "run"]
+            runs[state].update(key or (name, row) for row, key in enumerate(keys.tolist()))
+            counts[state] = len(keys)
+        counts["pending"] += max(0, plans[name].notes["planned"] - len(progress))
+        experiments[name] = {**counts, "not_downloaded": not_downloaded(plans[name].notes)}
+        failures += [
+            {"experiment": name, **run._asdict(), "key": run.run, "run": str(run), "cause": cause}
+            for run, cause in failures_in(progress).items()
+        ]
+    totals = {state: len(found) for state, found in runs.items()}
+    return {**totals, "experiments": experiments, "failures": failures}

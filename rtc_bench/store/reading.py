@@ -1,0 +1,134 @@
+"""From stored rows to the results that reports show.
+
+The tables keep every training of a run, every version of a plug-in and every size of a search.
+A report must not mix them, so it gets one training and one size, and a name for each version.
+"""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, cast
+
+import pandas as pd
+
+from rtc_bench.errors import unknown
+from rtc_bench.store import tables
+from rtc_bench.store.choosing import one_training
+from rtc_bench.store.folder import Store
+from rtc_bench.store.keys import curve_column, split_version, unversioned_column, versioned
+from rtc_bench.store.notes import ExperimentNotes, joined_notes
+from rtc_bench.store.plans import (
+    StoredPlan,
+    failures_in,
+    not_downloaded,
+    progress_of,
+    stored_plans,
+)
+from rtc_bench.store.results import SHOWN, Results
+from rtc_bench.store.tables import CASE, SCORES, Schema, StoredTable, matching, stack
+
+
+def read_results(store: Store, names: Sequence[str] = (), *, scores_only: bool = False) -> Results:
+    """The named experiments, or else all of them and the tables that belong to none."""
+    plans = stored_plans(store)
+    for name in names:
+        if name not in plans:
+            raise unknown("experiment", name, plans)
+    wanted = {name: plans[name] for name in names or plans}
+    found = dict(_results_of(store, wanted, [SCORES] if scores_only else SHOWN).tables)
+    if not names:
+        found[tables.CALIBRATORS] = store.read(tables.CALIBRATORS)
+        for schema in (tables.THEORY_CURVES, tables.THEORY_HEATMAP):
+            found[schema] = _finest_presets(store.read(schema))
+    return Results(found)
+
+
+def results_of_command(store: Store, plans: Mapping[str, StoredPlan]) -> Results:
+    """The results of the plans that a command holds, whatever else their experiments have."""
+    notes, own = store.notes(), {}
+    for name, plan in plans.items():
+        joined = joined_notes([{name: notes[name]}, {name: plan.notes}])[name]
+        shared = {
+            field: joined[field] for field in ("required", "versions", "labels", "provenance")
+        }
+        own[name] = StoredPlan(cast(ExperimentNotes, {**plan.notes, **shared}), plan.runs)
+    return _results_of(store, own, SHOWN)
+
+
+def _results_of(
+    store: Store, plans: Mapping[str, StoredPlan], schemas: Sequence[Schema]
+) -> Results:
+    progress = progress_of(store, plans)
+    stored = {schema: store.read(schema, experiments=plans) for schema in schemas}
+    frames: dict[Schema, list[pd.DataFrame]] = {schema: [] for schema in schemas}
+    about = {}
+    for name, plan in plans.items():
+        scores, n_configs = _scores(store, stored[SCORES].part(name), plan)
+        about[name] = _about(plan.notes, progress[name], n_configs)
+        for schema in schemas:
+            rows = scores if schema == SCORES else _of_runs(stored[schema].part(name), scores)
+            frames[schema].append(_with_plain_names(rows, plan.notes["versions"]))
+    return Results({s: StoredTable(s, stack(frames[s]), about) for s in schemas})
+
+
+def _scores(store: Store, rows: pd.DataFrame, plan: StoredPlan) -> tuple[pd.DataFrame, int]:
+    """The plan's scores, and the size of the searches among them."""
+    sizes = sorted(plan.notes["searches"])
+    if rows.empty:
+        return rows, max(sizes, default=0)
+    rows = rows[matching(rows, plan.runs, CASE) & rows["n_configs"].isin([0, *sizes])]
+    # The largest size that leaves out no search that has ended at a smaller one.
+    searches = rows.drop_duplicates([*CASE, "n_configs"])["n_configs"].value_counts()
+    n_configs = max(reversed(sizes), key=lambda size: searches.get(size, 0), default=0)
+    rows, by = rows[rows["n_configs"].isin([0, n_configs])], [*CASE, "n_configs"]
+    if rows.drop_duplicates([*by, "training"]).duplicated(by).any():
+        studied = set(store.read(tables.SIZES, ()).rows.get("training", ()))
+        rows = one_training(rows, by, plan.notes["required"], studied)
+    return rows, n_configs
+
+
+def _of_runs(rows: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    """The rows of a curve or study that belong to the trainings, or the winners, of the scores."""
+    return rows[matching(rows, scores, [*CASE, "training" if "training" in rows else "run"])]
+
+
+def _with_plain_names(rows: pd.DataFrame, versions: Mapping[str, str]) -> pd.DataFrame:
+    """A plug-in's most recent version has its plain name, and the others NAME @ VERSION."""
+    for column in ("criterion", "calibration"):
+        if (stored := rows.get(f"{column}_version")) is not None and stored.ne("").any():
+            is_plain = (stored == "") | (stored == rows[column].map(versions))
+            full_names = list(map(versioned, rows[column], stored))
+            rows = rows.assign(**{column: rows[column].where(is_plain, full_names)})
+    of_plugins = [column for column in rows if split_version(column)[1]]
+    rows = rows.drop(columns=[column for column in of_plugins if rows[column].isna().all()])
+    recent = [curve_column(versioned(name, version)) for name, version in versions.items()]
+    return rows.rename(columns={name: unversioned_column(name, rows.columns) for name in recent})
+
+
+def _about(notes: ExperimentNotes, progress: pd.DataFrame, n_configs: int) -> dict[str, Any]:
+    return {
+        **notes,
+        "changes": _changes_for(notes["changes"], notes["searches"], n_configs),
+        "protocol": {**notes["protocol"], "configs": n_configs},
+        "unavailable": not_downloaded(notes),
+        "planned": max(notes["planned"], len(progress)),
+        "done": int((progress["state"] == "done").sum()),
+        "failures": {str(run): cause for run, cause in failures_in(progress).items()},
+    }
+
+
+def _changes_for(changes: str, searches: Collection[int], n_configs: int) -> str:
+    """The flags of the experiment's largest plan, with the size of the searches that are shown."""
+    flag = f"--configs {n_configs}"
+    replaced, n_found = re.subn(r"--configs \d+", flag, changes)
+    return replaced if n_found or len(searches) < 2 else f"{changes} {flag}".strip()
+
+
+def _finest_presets(table: StoredTable) -> StoredTable:
+    """Of each variant of the theory, the preset with the most rows."""
+    frames, about = [], {}
+    for variant, notes in table.about.items():
+        rows = table.part(variant)
+        preset = rows.groupby("preset", sort=False).size().idxmax()
+        frames.append(rows[rows["preset"] == preset])
+        about[variant] = {**notes, "preset": preset}
+    return StoredTable(table.schema, stack(frames), about)
