@@ -28,7 +28,7 @@ from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.definition import define
 from rtc_bench.experiment.plan import Plan
 from rtc_bench.experiment.runs import Run
-from rtc_bench.experiment.studies.subsamples import subsamples
+from rtc_bench.experiment.subsamples import subsamples
 from rtc_bench.store.keys import curve_column
 from rtc_bench.store.provenance import provenance
 
@@ -103,7 +103,9 @@ def measure(folder: Path, program: Sequence[str], arguments: str) -> tuple[float
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     is_checkout = sys.executable in program
-    env = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parents[1]) if is_checkout else ""}
+    env = os.environ | {
+        "PYTHONPATH": str(Path(__file__).resolve().parents[1]) if is_checkout else ""
+    }
     started = time.perf_counter()
     command = [sys.executable, "-c", launcher, *program, *arguments.split()]
     kilobytes = int(subprocess.check_output(command, cwd=folder, env=env))
@@ -119,7 +121,9 @@ def main() -> None:
     commands = {"resuming": RESUME, "status": "status", "summary": "summary"}
     first_commands = {
         # A shard without runs makes it remember the data, as the sweep that it resumes would have.
-        "release": {"warming up": f"{RESUME} --configs 0 --splits 1 --shard 9999/9999 --results other"},
+        "release": {
+            "warming up": f"{RESUME} --configs 0 --splits 1 --shard 9999/9999 --results other"
+        },
         "checkout": {"converting": RESUME},
     }
     found = {}

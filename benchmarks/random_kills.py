@@ -2,8 +2,8 @@
 
     python benchmarks/random_kills.py [--kills 50]
 
-After every kill, the folder must open and have every row that it had before. Whenever the sweep has finished, its
-tables are compared with those of an unbroken one, and a new one begins.
+After every kill, the folder must open and have every row that it had before. Whenever the
+sweep has finished, its tables are compared with those of an unbroken one, and a new one begins.
 """
 
 import argparse

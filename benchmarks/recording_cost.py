@@ -53,7 +53,7 @@ def added_share(name: str, table: str, n_steps: int = 256) -> float:
         for side, recorder in recorders:
             timed(side, partial(recorder.observe, val, test.view))
     for side, recorder in recorders:
-        for finish in (recorder.choices, *(study.rows for study in recorder.studies.values())):
+        for finish in (recorder.choices, recorder.subsamples.rows):
             timed(side, finish)
     return (seconds["with"] - seconds["without"]) / (seconds["model"] + seconds["without"])
 

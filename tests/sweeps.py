@@ -42,7 +42,7 @@ def assert_same_tables(one, other, names=ALL_TABLES):
         pd.testing.assert_frame_equal(left, right, check_exact=True, check_like=True)
 
 
-def run_files(folder=RESULTS):
+def stored_trainings(folder=RESULTS):
     """The trainings that are stored, in the tables or in pending files."""
     return set(Store(Path(folder), print).read(RUNS, ()).rows.get("training", ()))
 
@@ -127,7 +127,7 @@ SWEEP = [*TREES, "--steps", 40, "--splits", N_RUNS, "--jobs", 1]
 
 def under_way(**options):
     process = start(*SWEEP, **options)
-    wait_for(lambda: len(run_files()) >= 2 or process.poll() is not None)
+    wait_for(lambda: len(stored_trainings()) >= 2 or process.poll() is not None)
     return process
 
 

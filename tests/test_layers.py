@@ -9,7 +9,7 @@ import rtc_bench
 PACKAGE = Path(rtc_bench.__file__).parent
 # From the bottom up. A part may import from the parts before it.
 LAYERS = [
-    *("errors", "wording", "files", "npz", "progress"),
+    *("errors", "wording", "files", "npz", "progress", "worker_process"),
     *("calibration", "integrations", "data", "models", "plugins", "analysis", "store"),
     *("experiment", "theory", "report", "user_logits", "api", "cli", "__main__"),
 ]

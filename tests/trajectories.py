@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from rtc_bench.experiment.procedures import recording_for
 from rtc_bench.experiment.recorder import Recorder
-from rtc_bench.experiment.studies.subsamples import Subsamples
+from rtc_bench.experiment.subsamples import Subsamples
 from rtc_bench.experiment.suites import TABULAR
 
 SPLIT = toy.table(n_rows=800).split(0)
@@ -90,7 +90,7 @@ def study_rows(trajectory, test_labels=SPLIT.test_labels):
     model, split = Linear(), replace(SPLIT, test_labels=test_labels)
     criteria = ["logloss", "ts-refinement", "ts-refinement-prior"]
     study = Subsamples(len(split.val_labels), 0, "first", criteria)
-    options = {"smoothing": True, "ties": "first", "studies": {"sizes": study}}
+    options = {"smoothing": True, "ties": "first", "subsamples": study}
     recorder = Recorder(split.val_labels, test_labels, recording_for(TABULAR), **options)
     for model.current in trajectory:
         recorder.observe(model.logits("val"), lambda: model.logits("test"))

@@ -1,4 +1,4 @@
-"""From one preset's rows to a time and losses for each method."""
+"""Each calibrator's time and losses, summarised over one preset's rows."""
 
 import pandas as pd
 

@@ -56,7 +56,7 @@ def procedures_to_show(
     criteria: Sequence[str], calibrators: Sequence[str], *, paper: bool = True
 ) -> list[Procedure]:
     """The paper's, and each that the user named."""
-    rules = [REFINE_THEN_CALIBRATE.criterion] * paper + list(criteria)
+    rules = [REFINE_THEN_CALIBRATE.criterion, *criteria] if paper else criteria
     shown = [Procedure(rule) for rule in rules]
     crossed = dict.fromkeys([BASELINE.criterion, REFINE_THEN_CALIBRATE.criterion, *rules])
     return list(dict.fromkeys(shown + [Procedure(r, c) for c in calibrators for r in crossed]))

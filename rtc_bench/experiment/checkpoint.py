@@ -12,6 +12,7 @@ from rtc_bench.experiment.recorder import Recorder
 from rtc_bench.experiment.runs import Run
 from rtc_bench.models.base import Model
 from rtc_bench.npz import DamagedArraysError, load_arrays, save_arrays
+from rtc_bench.store.parquet import FORMAT_VERSION
 from rtc_bench.store.trajectory import Trajectory
 
 
@@ -39,7 +40,7 @@ class Checkpoint:
         self._own_criteria = [name for name, one in run.recording.criteria.items() if one.version]
         # What must not differ on resuming. Random generators are not alike on a CPU and on CUDA.
         recorded = run.recording.procedures, run.recording.studies, run.keep_logits
-        self._setup = json.dumps([device.partition(":")[0], *recorded])
+        self._setup = json.dumps([FORMAT_VERSION, device.partition(":")[0], *recorded])
         needs_logits = run.keep_logits or self._own_criteria
         self.trajectory = staged_logits(folder, run.key) if needs_logits else None
 

@@ -18,7 +18,7 @@ from rtc_bench.errors import InputError
 from rtc_bench.experiment import snapshots
 from rtc_bench.experiment.procedures import RecordedProcedure, Recording
 from rtc_bench.experiment.snapshots import Snapshot
-from rtc_bench.experiment.studies.base import Observation, Study
+from rtc_bench.experiment.subsamples import Subsamples
 from rtc_bench.models.base import Model
 from rtc_bench.plugins.adapters import calibrator_of, criterion_of
 from rtc_bench.store.keys import curve_column
@@ -36,14 +36,14 @@ class Recorder:
         *,
         smoothing: bool,
         ties: str,
-        studies: Mapping[str, Study] | None = None,
+        subsamples: Subsamples | None = None,
         model: Model | None = None,
         val_weights: Weights = None,
         test_weights: Weights = None,
     ) -> None:
         self._val_labels, self._test_labels = val_labels, test_labels
         self._val_weights, self._test_weights = val_weights, test_weights
-        self._recording, self.studies = recording, studies or {}
+        self._recording, self.subsamples = recording, subsamples
         self._n_fitted = len(val_labels) if smoothing else None
         self._tie_order = -1 if ties == "last" else 1
         self._model = model if model and snapshots.has_few_weights(model) else None
@@ -67,7 +67,7 @@ class Recorder:
         val = self.val_predictions(val_logits)
         values = {name: criterion(val) for name, criterion in self.criteria.items()}
         kept_by = {name for name, value in values.items() if self._rank(name, value)}
-        sees_every_step = self._recording.curve or self.studies
+        sees_every_step = self._recording.curve or self.subsamples
         if not (kept_by or sees_every_step):
             return
         test_logits = replace_non_finite(predict_test())
@@ -81,8 +81,8 @@ class Recorder:
         test = Predictions(test_logits, self._test_labels, self._test_weights)
         if self._recording.curve:
             self._extend_curve(values, val, test)
-        for study in self.studies.values():
-            study.observe(Observation(self.n_steps, val, test, values))
+        if self.subsamples:
+            self.subsamples.observe(self.n_steps, val, test)
 
     def val_predictions(self, logits: np.ndarray) -> Predictions:
         return Predictions(replace_non_finite(logits), self._val_labels, self._val_weights)
@@ -123,21 +123,19 @@ class Recorder:
         return choices
 
     def state(self) -> dict[str, np.ndarray]:
-        notes = json.dumps({"n_steps": self.n_steps, "curve": self.curve, "best": self._best})
-        parts = {name: study.state() for name, study in self.studies.items()}
-        parts["kept"] = snapshots.to_arrays(self._snapshots)
-        arrays = {f"{name}.{k}": array for name, part in parts.items() for k, array in part.items()}
-        return {"recorder": np.array(notes), **arrays}
+        notes = {"n_steps": self.n_steps, "curve": self.curve, "best": self._best}
+        if self.subsamples:
+            notes["subsamples"] = self.subsamples.state()
+        kept = {f"kept.{k}": array for k, array in snapshots.to_arrays(self._snapshots).items()}
+        return {"recorder": np.array(json.dumps(notes)), **kept}
 
     def load_state(self, state: Mapping[str, np.ndarray]) -> None:
-        def part(name: str) -> dict[str, np.ndarray]:
-            return {k.partition(".")[2]: v for k, v in state.items() if k.startswith(f"{name}.")}
-
         notes = json.loads(str(state["recorder"]))
+        kept = {k.removeprefix("kept."): v for k, v in state.items() if k.startswith("kept.")}
         self.n_steps, self.curve = notes["n_steps"], defaultdict(list, notes["curve"])
-        self._best, self._snapshots = notes["best"], snapshots.from_arrays(part("kept"))
-        for name, study in self.studies.items():
-            study.load_state(part(name))
+        self._best, self._snapshots = notes["best"], snapshots.from_arrays(kept)
+        if self.subsamples:
+            self.subsamples.load_state(notes["subsamples"])
 
     def _allows_class_count(self, procedure: RecordedProcedure, n_classes: int) -> bool:
         """A study's calibrator is left out of a dataset with more classes than it takes."""

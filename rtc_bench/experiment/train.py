@@ -18,11 +18,10 @@ from threadpoolctl import threadpool_limits
 from rtc_bench.data.dataset import Dataset, Split
 from rtc_bench.errors import InputError, is_disk_full
 from rtc_bench.experiment.checkpoint import Checkpoint
-from rtc_bench.experiment.procedures import PRIOR_CRITERION, Recording
+from rtc_bench.experiment.procedures import Recording
 from rtc_bench.experiment.recorder import Recorder
 from rtc_bench.experiment.runs import Run
-from rtc_bench.experiment.studies.base import COMPARED_CRITERIA, Study
-from rtc_bench.experiment.studies.subsamples import Subsamples
+from rtc_bench.experiment.subsamples import COMPARED_CRITERIA, Subsamples
 from rtc_bench.experiment.suites import Suite
 from rtc_bench.models.base import Model, Training, checked_logits
 from rtc_bench.plugins.adapters import seed_global_generators
@@ -125,7 +124,7 @@ def train(run: Run, split: Split[Any], device: str, options: WorkerOptions) -> S
         len(split.val_labels),
         recorder.choices(),
         dict(recorder.curve),
-        {name: study.rows() for name, study in recorder.studies.items()},
+        {SIZES.name: recorder.subsamples.rows()} if recorder.subsamples else {},
         time.monotonic() - started,
         provenance(device),
         _chance_logloss(split),
@@ -139,20 +138,17 @@ def train(run: Run, split: Split[Any], device: str, options: WorkerOptions) -> S
 
 
 def new_recorder(suite: Suite, recording: Recording, model: Model, split: Split[Any]) -> Recorder:
-    studies: dict[str, Study] = {}
+    subsamples = None
     if SIZES.name in recording.studies:
-        criteria = [
-            name for name in (*COMPARED_CRITERIA, PRIOR_CRITERION) if name in recording.criteria
-        ]
-        n_val = len(split.val_labels)
-        studies[SIZES.name] = Subsamples(n_val, split.seed, model.ties, criteria)
+        criteria = [name for name in COMPARED_CRITERIA if name in recording.criteria]
+        subsamples = Subsamples(len(split.val_labels), split.seed, model.ties, criteria)
     labels = split.val_labels, split.test_labels
     return Recorder(
         *labels,
         recording,
         smoothing=suite.smoothing,
         ties=model.ties,
-        studies=studies,
+        subsamples=subsamples,
         model=model,
         val_weights=split.val_weights,
         test_weights=split.test_weights,

@@ -1,4 +1,4 @@
-"""What a model is. It knows no criterion, file or worker."""
+"""The interface of a model, which trains one step at a time and gives logits."""
 
 import math
 from abc import ABC, abstractmethod

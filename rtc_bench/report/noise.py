@@ -63,7 +63,7 @@ def _stopper(row: Any) -> str | None:
 
 
 def _code(row: Any, weighted: bool) -> Iterator[str]:
-    weights = ", sample_weight=val_weights" * weighted
+    weights = ", sample_weight=val_weights" if weighted else ""
     source = (
         "the mean over stopper.best_states" if "-top" in row.criterion else "stopper.best_state"
     )

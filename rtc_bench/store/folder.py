@@ -94,9 +94,10 @@ class Store:
         return self._open(schema).parts(pending.rows, columns)
 
     def notes(self) -> dict[str, Any]:
-        """Each experiment's `ExperimentNotes`."""
+        """Each experiment's `ExperimentNotes`. A pending file alone does not make one."""
         pending = self._waiting(SCORES)
-        return joined_notes([self._open(SCORES).about, pending.about])
+        notes = joined_notes([self._open(SCORES).about, pending.about])
+        return {name: about for name, about in notes.items() if "protocol" in about}
 
     def check(self) -> None:
         """Raise if any table is damaged, before work is spent that could not be added to it."""
@@ -216,7 +217,7 @@ class Store:
         resized = [
             name
             for name, about in notes.items()
-            if about["searches"] != stored.about.get(name, {}).get("searches", [])
+            if about.get("searches", []) != stored.about.get(name, {}).get("searches", [])
         ]
         if candidates.rows.empty and not resized:
             return dict(added)

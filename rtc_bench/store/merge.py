@@ -46,7 +46,9 @@ def merge(
     plans = {name: plans[name] for name in only or plans}
     standalone = [t for schema in STANDALONE if not only and (t := source.read(schema)).about]
     if not (plans or standalone):
-        raise InputError(f"{source.folder} has no experiments or tables to merge.")
+        raise InputError(
+            f"{source.folder} has no experiments or tables. `rtc-bench run` makes some."
+        )
     # The runs are read first, so that each has all its rows, even while a sweep adds more.
     found = {s: source.read(s, experiments=only or None).rows for s in reversed(OF_EXPERIMENTS)}
     if curve_splits is not None and len(curves := found[CURVES]):

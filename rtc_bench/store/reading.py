@@ -124,11 +124,11 @@ def _changes_for(changes: str, searches: Collection[int], n_configs: int) -> str
 
 
 def _finest_presets(table: StoredTable) -> StoredTable:
-    """Of each variant of the theory, the preset with the most rows."""
+    """Of each variant of the theory, the preset with the most rows. Of equals it is the latest."""
     frames, about = [], {}
     for variant, notes in table.about.items():
         rows = table.part(variant)
-        preset = rows.groupby("preset", sort=False).size().idxmax()
+        preset = rows.groupby("preset", sort=False).size()[::-1].idxmax()
         frames.append(rows[rows["preset"] == preset])
         about[variant] = {**notes, "preset": preset}
     return StoredTable(table.schema, stack(frames), about)

@@ -1,7 +1,7 @@
 import json
 
 import pyarrow.parquet as pq
-from sweeps import RESULTS, SMALL, TREES, run_files, tables
+from sweeps import RESULTS, SMALL, TREES, stored_trainings, tables
 
 import rtc_bench
 
@@ -49,10 +49,10 @@ def test_a_run_writes_the_tables_of_the_contract_and_answers(cli):
 
 def test_the_same_command_trains_nothing_and_a_larger_one_only_the_rest(cli):
     first = cli(*TREES)
-    before = run_files()
+    before = stored_trainings()
     again = cli(*TREES)
     assert "Nothing to train" in again.stderr
-    assert (run_files(), again.stdout) == (before, first.stdout)
+    assert (stored_trainings(), again.stdout) == (before, first.stdout)
     assert "Training 7 runs" in cli(*TREES, "--splits", 3, "--configs", 2).stderr
     assert "Training 3 runs" in cli(*TREES, "--splits", 3, "--configs", 3).stderr
-    assert before < run_files()
+    assert before < stored_trainings()

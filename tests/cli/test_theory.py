@@ -71,19 +71,19 @@ def test_results_are_stored_and_plotted(cli):
     }
 
 
-def test_a_run_replaces_only_its_own_variant(cli, captions):
+def test_a_finer_preset_is_added_and_shown_for_its_own_variant(cli, captions):
     cli("theory", "--results", "out")
     cli("theory", "--results", "out", "--smoothing")
     before = [pd.read_parquet(path) for path in (HEATMAP, CURVES)]
     again = cli("theory", "--results", "out", "--preset", "paper")
 
-    assert "replaces the exact results of the quick preset" in again.stderr
+    assert "out has other presets too" in again.stderr
     for path, table in zip((HEATMAP, CURVES), before, strict=True):
-        pd.testing.assert_frame_equal(pd.read_parquet(path), table)
+        pd.testing.assert_frame_equal(pd.read_parquet(path)[: len(table)], table)
         exact, smoothed = (rows.filter(like="refinement") for _, rows in table.groupby("smoothing"))
         assert exact.shape == smoothed.shape
         assert not np.array_equal(exact, smoothed)
-        assert "scipy" in stored_metadata(path)["variants"]["exact"]["provenance"]["libraries"]
+        assert "scipy" in stored_metadata(path)["variants"]["exact"]["provenance"][0]["libraries"]
     for name, caption in (drawn := captions()).items():
         assert ("paper preset, exact" if "exact" in name else "quick preset, prob") in caption
     assert len(drawn) == 4
@@ -132,7 +132,7 @@ def test_damaged_or_newer_results_are_not_overwritten(cli):
     HEATMAP.write_bytes(b"not Parquet")
     damaged = cli("theory", "--results", "out")
     assert (damaged.exit_code, HEATMAP.read_bytes()) == (2, b"not Parquet")
-    assert "Delete it" in damaged.stderr
+    assert "delete it" in damaged.stderr
 
     pd.DataFrame({"smoothing": [False]}).to_parquet(HEATMAP)
     table = pq.read_table(HEATMAP).replace_schema_metadata({"rtc_bench": '{"format_version": 99}'})

@@ -1,5 +1,5 @@
 import pytest
-from sweeps import SMALL, assert_same_tables, run_files
+from sweeps import SMALL, assert_same_tables, stored_trainings
 
 from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.definition import define
@@ -15,7 +15,7 @@ def test_merged_shards_equal_the_unsharded_run(cli):
     cli(*SWEEP, "--results", "whole")
     for index in (1, 2, 3):
         assert cli(*SWEEP, "--shard", f"{index}/3", "--results", index).exit_code == 0
-    assert sum(len(run_files(name)) for name in "123") == len(run_files("whole")) == 12
+    assert sum(len(stored_trainings(name)) for name in "123") == len(stored_trainings("whole")) == 12
     assert "Nothing to train" in cli(*SWEEP, "--shard", "2/3", "--results", 2).stderr
     cli("export", "3-exported", "--results", 3)
     cli("merge", 1, 2, "3-exported", "--results", "merged")

@@ -12,7 +12,7 @@ from sweeps import (
     causes,
     finish,
     is_gone,
-    run_files,
+    stored_trainings,
     start,
     tables,
     under_way,
@@ -24,10 +24,10 @@ pytestmark = pytest.mark.usefixtures("no_verdict")
 
 
 def assert_the_same_command_finishes(cli):
-    kept = run_files()
+    kept = stored_trainings()
     assert 0 < len(kept) < N_RUNS
     assert f"Training {N_RUNS - len(kept)} run" in cli(*SWEEP).stderr
-    assert kept < run_files()
+    assert kept < stored_trainings()
     cli(*SWEEP, "--results", "unbroken")
     assert_same_tables(RESULTS, "unbroken")
 
@@ -43,10 +43,10 @@ def test_a_signal_to_the_parent_loses_no_run_and_leaves_no_worker(cli, name):
     assert "Traceback" not in stderr
     if name == "SIGKILL":
         drawn = cli("summary")
-        assert f"{N_RUNS - len(run_files())} of {N_RUNS} runs missing" in drawn.stderr
+        assert f"{N_RUNS - len(stored_trainings())} of {N_RUNS} runs missing" in drawn.stderr
         assert "TS-Ref.+TS" in drawn.stdout
     else:
-        assert (status, tables()[0]["split"].nunique()) == (130, len(run_files()))
+        assert (status, tables()[0]["split"].nunique()) == (130, len(stored_trainings()))
     assert_the_same_command_finishes(cli)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 import toy
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from rtc_bench.data.dataset import Problem
 from rtc_bench.data.table import Features
@@ -174,3 +175,20 @@ def test_sparse_one_hot_columns_train_like_dense_ones(monkeypatch):
         models[-1].step()
     assert [isinstance(model._arrays["val"][0], np.ndarray) for model in models] == [False, True]
     np.testing.assert_allclose(*(model.logits("test") for model in models), atol=1e-4)
+
+
+def test_only_the_embeddings_gradient_is_asked_to_repeat_exactly():
+    asked = set()
+
+    class Watching(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+            if torch.are_deterministic_algorithms_enabled():
+                asked.add(operation.overloadpacket.__name__)
+            return operation(*args, **(kwargs or {}))
+
+    problem = toy.table().split(0).problem
+    logits = start(RealMLP, problem).network(*RealMLP.encode(problem)["train"], dropout=None)
+    with Watching():
+        logits.sum().backward()
+    assert asked == {"embedding_dense_backward"}
+    assert not torch.are_deterministic_algorithms_enabled()

@@ -80,7 +80,8 @@ def test_a_changed_plugin_is_trained_again_and_its_old_results_stay_stored(
     keys = ["split", "criterion", "calibration"]
     changed, fresh = rtc_bench.load().scores, tables("fresh")[0]
     shown = changed[changed["experiment"] == changed["experiment"].max()].merge(fresh[keys])
-    assert sorted(shown["logloss"]) == sorted(fresh["logloss"]) != sorted(before["logloss"])
+    shown, fresh, old_values = (sorted(t["logloss"] + t["val"]) for t in (shown, fresh, before))
+    assert shown == fresh != old_values
     assert len(before.merge(tables()[0])) == len(before)
     edit(new, old)
     assert "Nothing to train" in cli(*command).stderr

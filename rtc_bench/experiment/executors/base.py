@@ -1,4 +1,4 @@
-"""What an executor is: it trains runs on its workers, and yields their outcomes as they come."""
+"""The interface of an executor, which trains runs on its workers and yields their outcomes."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict

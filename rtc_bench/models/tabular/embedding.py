@@ -115,8 +115,20 @@ class Embedding(nn.Module):
     def _unscaled(self, numbers: Tensor, indicators: Tensor, table_rows: Tensor) -> Tensor:
         parts = [self.numbers(numbers), indicators]
         if self.table is not None:
-            parts.append(functional.embedding(table_rows, self.table).flatten(1))
+            parts.append(_look_up(table_rows, self.table).flatten(1))
         return torch.cat(parts, dim=1)
+
+
+def _look_up(table_rows: Tensor, table: Tensor) -> Tensor:
+    """On CUDA the table's gradient is summed in no fixed order, unless torch is told to repeat.
+
+    It is told so for that one operation: in that mode, some versions refuse matrix products.
+    """
+    vectors, mode = functional.embedding(table_rows, table), torch.get_deterministic_debug_mode()
+    if vectors.grad_fn:
+        vectors.grad_fn.register_prehook(lambda _: torch.set_deterministic_debug_mode("error"))
+        vectors.grad_fn.register_hook(lambda *_: torch.set_deterministic_debug_mode(mode))
+    return vectors
 
 
 class EmbeddingByHand:

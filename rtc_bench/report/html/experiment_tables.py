@@ -67,9 +67,10 @@ def dataset_table(scores: pd.DataFrame) -> TextTable:
         t.number("TS-Ref.+TS", "value", _LOSS),
         t.number("Difference", "difference", lambda value: t.signed(value, ".2g")),
         t.number("Change" if is_by_seed(scores) else "Change of the mean", "change", _percent),
-        *[t.number("With averaging", "change_averaged", _percent)] * bool(len(averaged)),
-        t.text("β at a bound", lambda row: "yes" if row.at_bound else ""),
     ]
+    if len(averaged):
+        columns.append(t.number("With averaging", "change_averaged", _percent))
+    columns.append(t.text("β at a bound", lambda row: "yes" if row.at_bound else ""))
     rows = rows.assign(difference=rows["value"] - rows["baseline"])
     note = "A nearly separable table gives large ratios of tiny losses: see its difference too."
     return tabulate("Test logloss by dataset", rows, columns, note)

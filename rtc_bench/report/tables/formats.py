@@ -63,7 +63,9 @@ def latex(caption: str, rows: Rows, n_text: int) -> str:
             rf"{' & '.join(rows[0])} \\",
         ]
         for above, row in pairwise([rows[0], *rows[start : start + _ROWS_ON_A_PAGE]]):
-            lines += [r"\midrule"] * (row[0] not in ("", above[0])) + [rf"{' & '.join(row)} \\"]
+            if row[0] not in ("", above[0]):
+                lines.append(r"\midrule")
+            lines.append(rf"{' & '.join(row)} \\")
         lines += [r"\bottomrule\end{tabular}}", r"\end{table}"]
     return "\n".join([*lines, ""])
 

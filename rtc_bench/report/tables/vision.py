@@ -98,7 +98,7 @@ def _cells(
         procedures = dict.fromkeys([*(p for p in _PAPER_ROWS if p in present), *present])
         for index, procedure in enumerate(procedures):
             label = labels.procedure_label(procedure).removesuffix("+TS")
-            label += " without TS" * (procedure.calibration == "none")
+            label += " without TS" if procedure.calibration == "none" else ""
             rows.append([escape("" if index else dataset), escape(label)])
             for metric in _COLUMNS:
                 digits, pick = (1, "max") if metric == "accuracy" else (3, "min")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, TREES, assert_same_tables, run_files, tables, wait_for, with_example
+from sweeps import RESULTS, TREES, assert_same_tables, stored_trainings, tables, wait_for, with_example
 
 from rtc_bench.experiment.executors import dask as cluster_module
 
@@ -51,7 +51,7 @@ def test_a_sweep_outlives_a_killed_worker_and_a_run_that_kills_every_one(cli, cl
     victim = next(iter(cluster.workers.values())).pid
 
     def kill_one():
-        wait_for(run_files)
+        wait_for(stored_trainings)
         os.kill(victim, signal.SIGKILL)
 
     killer = threading.Thread(target=kill_one)
@@ -96,7 +96,7 @@ def test_a_sweep_says_that_its_last_worker_has_left_and_goes_on_with_the_next(
     notice = "The cluster has no workers. Waiting for them."
 
     def replace_the_worker():
-        wait_for(run_files)
+        wait_for(stored_trainings)
         threads.scale(0)
         wait_for(lambda: notice in said)
         threads.scale(1)
@@ -109,7 +109,7 @@ def test_a_sweep_says_that_its_last_worker_has_left_and_goes_on_with_the_next(
         replaced.result()
     assert result.exit_code == 0
     assert said.count(notice) == 1
-    assert len(run_files()) == 10
+    assert len(stored_trainings()) == 10
 
 
 def test_an_absent_scheduler_is_bad_input(cli, monkeypatch):

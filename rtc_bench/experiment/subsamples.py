@@ -1,6 +1,5 @@
 """The step and the temperature that a smaller validation set would have chosen."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -13,10 +12,11 @@ from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.calibration.temperature import at_bound
 from rtc_bench.calibration.weights import select
 from rtc_bench.experiment.procedures import PRIOR_CRITERION
-from rtc_bench.experiment.studies.base import Observation
 
 SMALLEST_SIZE = 50
 N_REPEATS = 10
+# Those that it compares, if the run records them.
+COMPARED_CRITERIA = ("logloss", "ts-refinement", PRIOR_CRITERION)
 # Most choices are soon overtaken, so they are scored late: once this many steps are waiting.
 _MAX_WAITING_STEPS = 12
 
@@ -53,9 +53,9 @@ class Subsamples:
         self._choices = {(*key, name): _Choice() for key in self._subsamples for name in criteria}
         self._waiting: dict[int, Predictions] = {}
 
-    def observe(self, seen: Observation) -> None:
+    def observe(self, step: int, whole_val: Predictions, test: Predictions) -> None:
         for key, rows in self._subsamples.items():
-            val = seen.val
+            val = whole_val
             if len(rows) < len(val):
                 weights = select(val.weights, rows)
                 val = Predictions(val.logits.take(rows, axis=0), val.labels.take(rows), weights)
@@ -63,10 +63,10 @@ class Subsamples:
                 value, best = CRITERIA[name](val), self._choices[(*key, name)].value
                 if value < best or (value == best and self._last_of_ties):
                     beta = val.prior_beta if name == PRIOR_CRITERION else val.beta
-                    self._choices[(*key, name)] = _Choice(value, seen.step, beta)
-        self._waiting[seen.step] = seen.test
+                    self._choices[(*key, name)] = _Choice(value, step, beta)
+        self._waiting[step] = test
         unscored = {c.step for c in self._choices.values() if c.test_logloss is None}
-        self._waiting = {step: self._waiting[step] for step in unscored}
+        self._waiting = {number: self._waiting[number] for number in unscored}
         if len(self._waiting) >= _MAX_WAITING_STEPS:
             self._score_waiting()
 
@@ -84,13 +84,12 @@ class Subsamples:
             for (size, repeat, name), choice in self._choices.items()
         ]
 
-    def state(self) -> dict[str, np.ndarray]:
+    def state(self) -> list[dict[str, Any]]:
         self._score_waiting()
-        return {"choices": np.array(json.dumps(list(map(asdict, self._choices.values()))))}
+        return [asdict(choice) for choice in self._choices.values()]
 
-    def load_state(self, state: Mapping[str, np.ndarray]) -> None:
-        saved = (_Choice(**fields) for fields in json.loads(str(state["choices"])))
-        self._choices = dict(zip(self._choices, saved, strict=True))
+    def load_state(self, state: Sequence[Mapping[str, Any]]) -> None:
+        self._choices = dict(zip(self._choices, (_Choice(**one) for one in state), strict=True))
 
     def _score_waiting(self) -> None:
         for (size, _, _), choice in self._choices.items():
