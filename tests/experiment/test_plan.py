@@ -15,7 +15,9 @@ def test_merged_shards_equal_the_unsharded_run(cli):
     cli(*SWEEP, "--results", "whole")
     for index in (1, 2, 3):
         assert cli(*SWEEP, "--shard", f"{index}/3", "--results", index).exit_code == 0
-    assert sum(len(stored_trainings(name)) for name in "123") == len(stored_trainings("whole")) == 12
+    assert (
+        sum(len(stored_trainings(name)) for name in "123") == len(stored_trainings("whole")) == 12
+    )
     assert "Nothing to train" in cli(*SWEEP, "--shard", "2/3", "--results", 2).stderr
     cli("export", "3-exported", "--results", 3)
     cli("merge", 1, 2, "3-exported", "--results", "merged")

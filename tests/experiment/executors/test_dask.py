@@ -9,7 +9,15 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, TREES, assert_same_tables, stored_trainings, tables, wait_for, with_example
+from sweeps import (
+    RESULTS,
+    TREES,
+    assert_same_tables,
+    stored_trainings,
+    tables,
+    wait_for,
+    with_example,
+)
 
 from rtc_bench.experiment.executors import dask as cluster_module
 
@@ -75,7 +83,7 @@ def test_a_sweep_outlives_a_killed_worker_and_a_run_that_kills_every_one(cli, cl
     assert result.exit_code == 1
     assert "Failed: suicidal on credit-g, split 0: it killed every worker" in result.stderr
     assert result.stderr.count("Failed:") == 1
-    survivors = tables("poisoned")[0].query("model == 'xgboost'")
+    survivors = tables("poisoned")[0].query("model == 'xgboost'").reset_index(drop=True)
     pd.testing.assert_frame_equal(survivors, tables("local")[0].query("split == 0"))
 
 
