@@ -51,9 +51,13 @@ def read_workbook(grid: Grid, path: Path) -> None:
 def _has_a_far_cell(path: Path) -> bool:
     """Whether a sheet of an .xlsx file spans far more cells than its size could hold."""
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        for member in archive.infolist():
+        for member in (one for one in archive.infolist() if "worksheets/" in one.filename):
             with archive.open(member) as file:
-                corner = re.search(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', file.read(4096))
+                xml = file.read(4096)
+                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', xml)
+                if not corner:  # Some writers do not state the extent. The last cell stands in.
+                    xml += file.read()
+                    corner = re.match(rb'<c r="([A-Z]+)(\d+)"', xml[xml.rfind(b'<c r="') :])
             if corner:
                 width = sum(26**i * (letter - 64) for i, letter in enumerate(corner[1][::-1]))
                 if width * int(corner[2]) > max(member.file_size, 10**5):

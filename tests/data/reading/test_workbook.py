@@ -1,6 +1,7 @@
 import tracemalloc
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -20,6 +21,16 @@ def test_a_far_cell_takes_no_memory(load, frame, far, monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 10**7
     finally:
         tracemalloc.stop()
+
+
+def test_a_far_cell_in_a_sheet_that_states_no_extent(load, frame, monkeypatch):
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in [list(frame), *frame.to_numpy().tolist(), *[[]] * 9000, [*[None] * 500, "oops"]]:
+        sheet.append(row)
+    book.save("t.xlsx")
+    monkeypatch.delattr("rtc_bench.data.reading.workbook.CalamineWorkbook")
+    assert load(Path("t.xlsx")).fingerprint() == load(frame).fingerprint()
 
 
 def test_another_sheet_of_the_same_table_is_said_to_be_left_out(load, frame):
