@@ -12,14 +12,23 @@ from rtc_bench.user_logits.classes import REMEDY, Classes, are_alike, are_number
 # In standard errors: evidence that chance would hardly give, and some evidence.
 _CLEAR, _SOME = 3, 2
 _MIN_ROWS = 20
+_ROWS_PER_TURN = 4
+
+
+def rows_to_judge_by(labels: np.ndarray, count: int) -> np.ndarray:
+    """Labelled rows, taken from each class in turn, so that rare ones have their say."""
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(labels >= 0))
+    turns = pd.Series(rows).groupby(labels[rows]).cumcount().to_numpy() // _ROWS_PER_TURN
+    rows, turns = rows[turns < count / _ROWS_PER_TURN], turns[turns < count / _ROWS_PER_TURN]
+    return rows[np.lexsort((labels[rows], turns))[:count]]
 
 
 def check_agreement(classes: Classes, logits: np.ndarray, labels: np.ndarray) -> None:
     """Refuse a pairing that these labelled rows speak against."""
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    ranks = _standard_ranks(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
     if len(classes.columns) > 1:
-        _refuse_better_pairing(classes, ranks, labels)
+        shifted = logits - logits.max(axis=1, keepdims=True)
+        log_probabilities = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+        _refuse_better_pairing(classes, _standard_ranks(log_probabilities), labels)
     elif _lead(_standard_ranks(logits)[:, 1], labels == 1) < 0:
         other, high = classes.names
         raise InputError(
@@ -33,9 +42,9 @@ def check_all_are_scores(classes: Classes, logits: np.ndarray, labels: np.ndarra
     """Taken for a class, a column of amounts, epochs or predictions would change every result."""
     columns = classes.columns
     absent = classes.absent
-    is_top = (logits[:, absent] >= logits.max(axis=1, keepdims=True)).any(axis=1)
-    is_always_top = len(labels) >= _MIN_ROWS and is_top.mean() > 0.9
-    if absent and (is_always_top or not are_alike(columns)):
+    top = np.delete(logits, absent, axis=1).max(axis=1, keepdims=True)
+    copies_top = len(labels) >= _MIN_ROWS and (logits[:, absent] == top).all(axis=0).any()
+    if absent and (copies_top or not are_alike(columns)):
         raise InputError(
             f"no row has the class of {listed([columns[k] for k in absent])}, which may be none. "
             f"{REMEDY} One that numbers checkpoints goes to --step."
@@ -59,11 +68,9 @@ def _refuse_better_pairing(classes: Classes, ranks: np.ndarray, labels: np.ndarr
     given = np.arange(ranks.shape[1])
     totals = np.zeros((len(given), len(given)))
     np.add.at(totals, labels[::2], ranks[::2])
-    if (totals.diagonal() >= totals.max(axis=1)).all():
-        return
-    from scipy.optimize import linear_sum_assignment
-
-    best = linear_sum_assignment(totals, maximize=True)[1]
+    best = totals.argmax(axis=1)
+    # A class that the model hardly knows does not take the column of one that it resembles.
+    best = np.where(totals.argmax(axis=0)[best] == given, best, given)
     rows = np.arange(1, len(labels), 2)
     gains = ranks[rows, best[labels[rows]]] - ranks[rows, labels[rows]]
     if gains.sum() > _CLEAR * np.sqrt(np.square(gains).sum()):

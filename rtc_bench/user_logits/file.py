@@ -17,7 +17,7 @@ from rtc_bench.data.reading.grid import Grid, errors_in
 from rtc_bench.data.reading.numbers import NumberReader, number_share
 from rtc_bench.data.reading.text import MISSING_NUMBER, arrow, cite, listed, name_key, quoted
 from rtc_bench.errors import InputError
-from rtc_bench.user_logits.agreement import check_agreement, check_all_are_scores
+from rtc_bench.user_logits.agreement import check_agreement, check_all_are_scores, rows_to_judge_by
 from rtc_bench.user_logits.checkpoints import UNLABELLED, Step, find_checkpoints, refuse_pooling
 from rtc_bench.user_logits.classes import Classes, match_classes
 from rtc_bench.user_logits.lists import join_one_hot, split_lists
@@ -27,7 +27,8 @@ from rtc_bench.wording import counted
 
 # The label that torch and transformers leave out of the loss.
 _IGNORE_INDEX = "-100"
-_MAX_SAMPLE = 20_000
+# So many rows show what the columns hold.
+_MAX_JUDGED = 5000
 
 
 @dataclass(frozen=True)
@@ -82,15 +83,15 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
         values = np.column_stack([columns.pop(name) for name in classes.columns])
         pa.default_memory_pool().release_unused()
 
-        some = _sample(values, np.arange(len(values)))
-        scale = find_scale(
-            values[some], classes.columns, options.scale, saved.scale if saved else None
-        )
+        n_judged = min(blocks(values)[0].stop, _MAX_JUDGED)
+        some = np.random.default_rng(0).permutation(len(values))[:n_judged]
+        saved_scale = saved.scale if saved else None
+        scale = find_scale(values[some], classes.columns, options.scale, saved_scale)
         if scale != "logits" and not options.scale:
             grid.notes.append(f"Read the values as {scale}.")
         logits = as_logits(values, scale, classes.columns, grid.rows)
         if target:
-            some = _sample(logits, np.flatnonzero(labels != UNLABELLED))
+            some = rows_to_judge_by(labels, n_judged)
             if scale == "logits" and not (saved and saved.columns):
                 check_all_are_scores(classes, logits[some], labels[some])
             check_agreement(classes, logits[some].astype(float), labels[some])
@@ -185,11 +186,6 @@ def _classes_and_labels(
         )
     grid.notes += classes.describe()
     return classes, np.append(UNLABELLED, classes.indices)[labels.codes]
-
-
-def _sample(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Enough of the rows to judge the file by, in a fixed random order."""
-    return np.random.default_rng(0).permutation(rows)[: min(blocks(values)[0].stop, _MAX_SAMPLE)]
 
 
 def _require(grid: Grid, name: str, valid: np.ndarray, complaint: str) -> None:

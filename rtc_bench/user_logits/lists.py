@@ -25,38 +25,41 @@ from rtc_bench.errors import InputError
 # What Python, NumPy and torch print around and between the numbers of a list.
 _WRAPPING = r"^(tensor|array)|np\.float\d+|(dtype|device|grad_fn)=[^,)]*|[][(){},;\s]"
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity|nan))"
+_NUMBERS = f"{_NUMBER}(?: {_NUMBER})*"
 
 
 def split_lists(grid: Grid, kept: Collection[str]) -> None:
     """Give each position in a column of lists a column of its own, as Parquet's lists have."""
-    for name in [name for name in grid.columns if name not in kept]:
-        cells = grid.cells(name)
-        if cells.dtype != TEXT or not len(few := filled(spread(cells))):
+    for name, column in list(grid.columns.items()):
+        is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+        if name in kept or not is_text or not (length := _list_length(grid.cells(name))):
             continue
-        if not matches(few, r"(?s)(?:tensor|array)?[[({].*\d.*").all():
-            continue
-        lengths = _numbers_of(few).str.count(" ") + 1
-        length = int(lengths.mode().iloc[0])
-        if (lengths == length).mean() < 0.9 or (length == 1 and few.iloc[0][0] == "("):
-            continue
-        text = filled(cells)
+        text = filled(grid.cells(name))
         numbers = _numbers_of(text)
-        valid = matches(numbers, f"{_NUMBER}(?: {_NUMBER})*") & (
-            numbers.str.count(" ") == length - 1
-        )
-        if valid.mean() < 0.5:
-            continue
+        valid = matches(numbers, _NUMBERS) & (numbers.str.count(" ") == length - 1)
         if not valid.all():
             raise InputError(
                 f"column {quoted(name)}: {cite(text[~valid])} is no list of {length} numbers. "
                 "Correct it, or pass the column to --drop."
             )
-        check_size(len(cells), length)
+        check_size(len(text), length)
         flat = pc.list_flatten(pc.split_pattern(arrow(numbers), " ")).cast(pa.float64())
         frame = pd.DataFrame(flat.to_numpy().reshape(-1, length), text.index)
         del grid.columns[name]
         for index, values in frame.items():
             grid.add(f"{name}_{index}" if length > 1 else name, values)
+
+
+def _list_length(cells: pd.Series) -> int:
+    """How many numbers nearly all cells list, or 0. Lists of many lengths are no logits."""
+    few = filled(spread(cells))
+    # Parentheses around one number are a minus sign.
+    if not len(few) or not matches(few, r"(?s)(?:tensor|array)?(?:\(?\[|\{|\(.*,).*").all():
+        return 0
+    numbers = _numbers_of(few)
+    lengths = np.where(matches(numbers, _NUMBERS), numbers.str.count(" ") + 1, 0)
+    counts = np.bincount(lengths)
+    return int(counts.argmax()) if counts.max() >= 0.9 * len(few) else 0
 
 
 def _numbers_of(text: pd.Series) -> pd.Series:

@@ -121,6 +121,11 @@ def test_refusals_write_nothing(calibrate, case):
     assert cause in result.stderr
 
 
+def test_the_rows_of_a_rare_class_are_all_heard(calibrate):
+    scores = np.r_[np.arange(30_000) / 1000 - 15, -14.5, -14]
+    assert "--positive=0" in calibrate(one(np.arange(30_002) >= 30_000, m=scores) * 1).stderr
+
+
 def test_minus_infinity_is_a_probability_of_zero(calibrate):
     masked = np.where(Z < -2, -np.inf, Z)
     expected = loss_of(calibrate(many(softmax(masked, axis=1))))

@@ -56,6 +56,9 @@ def read_amount(text: str) -> Amount:
 def _values(digits: str) -> dict[str, float]:
     digits, values = re.sub("^(?=[.,])", "0", digits), {}
     for mark, locales in LOCALES.items():
+        # Digits are grouped in one way, so the comma of 1 234,567 is a decimal mark.
+        if re.search("[ '’]", digits) and re.search("[.,]", digits.replace(mark, "")):
+            continue
         for locale in locales:
             with suppress(NumberFormatError, ArithmeticError):
                 grouped = re.sub("[ '’]", get_group_symbol(locale), digits)
