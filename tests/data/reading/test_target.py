@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,3 +74,10 @@ def test_labels_that_may_be_one_class_are_refused(load, labels):
 def test_many_numbered_classes_are_no_regression(load):
     assert load(labelled(np.arange(1000) % 100)).shape.n_classes == 100
     assert load(labelled(18 + np.arange(1000) % 60), categorical=("churn",)).shape.n_classes == 60
+
+
+def test_the_command_takes_the_flag_that_its_refusal_names(cli):
+    labelled(["cat", "dog", "-"] * 10).to_csv("t.csv", index=False)
+    command = ["datasets", "--data=t.csv", "--target=churn"]
+    flag = re.search(r"--missing=\S+(?=,)", cli(*command).stderr)[0]
+    assert "2 classes: 'cat', 'dog'" in cli(*command, flag).stdout
