@@ -32,7 +32,7 @@ from rtc_bench.experiment.subsamples import subsamples
 from rtc_bench.store.keys import curve_column
 from rtc_bench.store.provenance import provenance
 
-N_ROWS, N_VAL = 200, 1600
+N_ROWS, N_VAL = 1100, 1600
 RESUME = "run --preset paper --data data --device cpu --jobs 1 --study validation-size"
 RNG = np.random.default_rng(0)
 
@@ -93,14 +93,15 @@ def generate(folder: Path, n_datasets: int) -> int:
     return len(runs)
 
 
-def measure(folder: Path, program: Sequence[str], arguments: str) -> tuple[float, float]:
-    """Seconds and peak gigabytes."""
+def measure(folder: Path, program: Sequence[str], arguments: str) -> list[float]:
+    """Seconds, seconds of CPU time, and peak gigabytes."""
     # Through a small process, since a child's peak memory starts from its parent's.
     launcher = (
         "import resource, subprocess, sys;"
         "done = subprocess.run(sys.argv[1:], capture_output=True, text=True);"
         "assert done.returncode == 0 and 'Training' not in done.stderr, done.stderr;"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e9)"
     )
     is_checkout = sys.executable in program
     env = os.environ | {
@@ -108,8 +109,8 @@ def measure(folder: Path, program: Sequence[str], arguments: str) -> tuple[float
     }
     started = time.perf_counter()
     command = [sys.executable, "-c", launcher, *program, *arguments.split()]
-    kilobytes = int(subprocess.check_output(command, cwd=folder, env=env))
-    return time.perf_counter() - started, kilobytes * 1024 / 1e9
+    printed = subprocess.check_output(command, cwd=folder, env=env)
+    return [time.perf_counter() - started, *map(float, printed.split())]
 
 
 def main() -> None:
@@ -132,11 +133,13 @@ def main() -> None:
         print(f"{generate(folder, options.datasets):,} runs", flush=True)
         for side, program in programs.items():
             for name, arguments in {**first_commands[side], **commands}.items():
-                found[side, name] = seconds, gigabytes = measure(folder, program, arguments)
-                print(f"  {side:<10}{name:<15}{seconds:6.1f} s{gigabytes:6.2f} GB", flush=True)
+                found[side, name] = measure(folder, program, arguments)
+                figures = "{:6.1f} s{:6.1f} s of CPU{:6.2f} GB".format(*found[side, name])
+                print(f"  {side:<10}{name:<12}{figures}", flush=True)
+    print("This checkout as a share of the release:")
     for name in commands:
-        seconds, memory = np.divide(found["checkout", name], found["release", name])
-        print(f"{name}: {seconds:.2f} times the release's time, and {memory:.2f} times its memory")
+        ratios = np.divide(found["checkout", name], found["release", name])
+        print("  {:<12}time {:.2f}, CPU time {:.2f}, memory {:.2f}".format(name, *ratios))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 # The experiment of runs that belong to none. No report shows them, but any plan may use them.
@@ -68,6 +69,7 @@ def versioned(name: str, version: str | None) -> str:
     return f"{name}{_VERSION_MARK}{version}" if version else name
 
 
+@cache
 def split_version(full_name: str) -> tuple[str, str]:
     match = re.fullmatch(f"(.*){_VERSION_MARK}([0-9a-f]{{12}})", full_name, re.DOTALL)
     return (match[1], match[2]) if match else (full_name, "")

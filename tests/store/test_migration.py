@@ -98,6 +98,14 @@ def test_a_kill_at_any_moment_of_the_conversion_loses_nothing(cli):
     assert moment > 20
 
 
+def test_a_folder_that_is_converted_in_batches_is_the_same(cli, monkeypatch):
+    cli("merge", FOLDER_2, "--results", "at once")
+    for name in ("_ROWS_PER_FRAME", "_ROWS_PER_BATCH"):
+        monkeypatch.setattr(f"rtc_bench.store.migration.converting.{name}", 1)
+    cli("merge", FOLDER_2)
+    assert_same_tables(RESULTS, "at once", ["scores", "candidates", "runs"])
+
+
 def test_the_old_files_stay_if_the_new_ones_lack_a_row(cli, monkeypatch):
     def lossy(schema, rows=None, about=None):
         rows = pd.DataFrame() if rows is None else rows

@@ -61,7 +61,7 @@ def lift_in_place(folder: Path, say: Say) -> None:
 
 def _lift(folder: Path, destination: Path, say: Say) -> None:
     old = OldFolder(folder, say)
-    moves = Conversion(old).write(Store(destination, say))
+    moves = Conversion(old, Store(destination, say)).write()
     moves |= {f"{name}.damaged": name for name in old.unread if name.endswith(".parquet")}
     remaining = {"moves": moves, "unread": sorted(old.unread)}
     (destination / _REMAINING).write_text(json.dumps(remaining))

@@ -22,42 +22,57 @@ from rtc_bench.store.keys import (
 )
 from rtc_bench.store.migration.old_files import OF_DEFAULT_RUNS, OldFolder
 from rtc_bench.store.notes import ExperimentNotes
+from rtc_bench.store.parquet import TableFile
 from rtc_bench.store.plans import StoredPlan
 from rtc_bench.store.provenance import Provenance
 from rtc_bench.store.records import Choice, Row, Rows, RunRecord
-from rtc_bench.store.tables import CASE, PROCEDURE, RUNS, SCORES, Schema, StoredTable, matching
+from rtc_bench.store.tables import (
+    CANDIDATES,
+    CASE,
+    PROCEDURE,
+    RUNS,
+    SCORES,
+    Schema,
+    StoredTable,
+    matching,
+)
 
 # The training of a search whose winners do not follow from any stored configurations.
 _WINNERS_ONLY = "winners"
-_ROWS_PER_FRAME = 50_000
+_ROWS_PER_FRAME, _ROWS_PER_BATCH = 30_000, 300_000
 
 
 class Conversion:
     """The old tables and records each become rows. Where both have a row, the table's is kept."""
 
-    def __init__(self, old: OldFolder) -> None:
-        self._old = old
+    def __init__(self, old: OldFolder, store: Store) -> None:
+        self._old, self._store = old, store
         self._of_tables: list[StoredTable] = []
         self._of_records: list[StoredTable] = []
         self._waiting: dict[Schema, list[Row]] = defaultdict(list)
+        # Most rows are of random configurations, so those are written a batch at a time.
+        self._candidates: list[pd.DataFrame] = []
+        self._n_candidates = 0
         self._tuned: list[pd.DataFrame] = []
         self._failures: dict[str, str] = {}
         self._moves: dict[str, str] = {}
         # The keys of the records of which some experiment shows everything.
         self._shown: set[str] = set()
 
-    def write(self, store: Store) -> dict[str, str]:
-        """Fill an empty store. Returns the old path of each array by its new one."""
+    def write(self) -> dict[str, str]:
+        """Fill the store, which is empty. Returns the old path of each array by its new one."""
+        store = self._store
         for name in self._old.names:
             self._convert_experiment(name)
         self._convert_unlisted_runs()
         self._convert_other_tables()
         self._make_frames()
-        store.add([*self._of_tables, *self._of_records])
+        last = [StoredTable(CANDIDATES, rows) for rows in self._candidates]
+        store.add([*self._of_tables, *self._of_records, *last])
         tuned = tables.stack(self._tuned)
         if len(lone := _not_repeated(tuned, store.read(SCORES).rows)):
             store.add([StoredTable(SCORES, lone)])
-        self._verify(store, tuned)
+        self._verify(tuned)
         for key, text in self._failures.items():
             with atomic_write(store.failure_path(key)) as file:
                 file.write(text.encode())
@@ -211,26 +226,39 @@ class Conversion:
             self._make_frames()
 
     def _make_frames(self) -> None:
-        waiting, self._waiting = self._waiting.items(), defaultdict(list)
-        self._of_records += [StoredTable(s, pd.DataFrame(rows)) for s, rows in waiting if rows]
+        waiting, self._waiting = self._waiting, defaultdict(list)
+        if rows := waiting.pop(CANDIDATES, None):
+            if sum(map(len, self._candidates)) > _ROWS_PER_BATCH:
+                batch = StoredTable(CANDIDATES, tables.stack(self._candidates))
+                TableFile(self._store.folder, CANDIDATES).add(batch)
+                self._candidates.clear()
+            self._candidates.append(pd.DataFrame(rows))
+            self._n_candidates += len(rows)
+        self._of_records += [StoredTable(s, pd.DataFrame(r)) for s, r in waiting.items() if r]
 
-    def _verify(self, store: Store, tuned: pd.DataFrame) -> None:
-        """Read the new files: they have each old table's rows as they were, and each record's."""
+    def _verify(self, tuned: pd.DataFrame) -> None:
         for schema in tables.SCHEMAS:
-            of_tables, of_records = (
-                [table.rows for table in side if table.schema == schema and len(table.rows)]
-                for side in (self._of_tables, self._of_records)
-            )
-            if schema == SCORES and len(tuned):
-                of_tables.append(tuned.drop(columns="training"))
-            stored = store.read(schema, None if of_tables else ()).rows
-            keys = tables.stack(rows[list(schema.key)] for rows in of_records)
-            is_whole = matching(keys, stored, schema.key).all()
-            if not (is_whole and all(_is_within(rows, stored) for rows in of_tables)):
+            if not self._is_whole(schema, tuned):
                 raise InputError(
                     f"{self._old.folder / schema.file} could not be converted without loss, so "
                     "nothing was changed. Please report this."
                 )
+
+    def _is_whole(self, schema: Schema, tuned: pd.DataFrame) -> bool:
+        """Whether the new file has the old table's rows as they were, and those of the records."""
+        if schema == CANDIDATES:
+            return sum(map(len, self._store.parts(schema))) == self._n_candidates
+        of_tables, of_records = (
+            [table.rows for table in side if table.schema == schema and len(table.rows)]
+            for side in (self._of_tables, self._of_records)
+        )
+        if schema == SCORES and len(tuned):
+            of_tables.append(tuned.drop(columns="training"))
+        stored = self._store.read(schema).rows
+        keys = tables.stack(rows[list(schema.key)] for rows in of_records)
+        return matching(keys, stored, schema.key).all() and all(
+            _is_within(rows, stored) for rows in of_tables
+        )
 
 
 def _notes(name: str, manifest: Mapping[str, Any] | None, about: Mapping[str, Any]) -> Any:
