@@ -145,6 +145,9 @@ class Config(BaseModel):
     ] = False
 
     splits: Annotated[Count | None, _size("Splits of each dataset; seeds, for vision.")] = None
+    first_split: Annotated[
+        Annotated[int, Field(ge=0)] | None, _size("The number of the first split. Default: 0.")
+    ] = None
     configs: Annotated[
         Annotated[int, Field(ge=0)] | None, _size("Random configurations to tune over.")
     ] = None

@@ -100,7 +100,8 @@ def model_version(plugin: Plugin) -> str:
 
 def runs_on(experiment: Experiment, data: InspectedData) -> Iterator[Run]:
     """The runs on one dataset. More splits or configurations leave the earlier ones as they are."""
-    for split in range(experiment.splits):
+    first = experiment.config.first_split or 0
+    for split in range(first, first + experiment.splits):
         seed = split_seed(data.shape.n_rows, split)
         for plugin in experiment.models:
             model, steps = plugin.target, experiment.steps.get(plugin.name)

@@ -26,7 +26,7 @@ def select(config: Config) -> Selection:
     sources, words = _named(config, suite)
     if config.group or config.time:
         n_splits = config.splits or suite.preset(config.preset or "standard").splits
-        columns = replace(columns, splits=n_splits)
+        columns = replace(columns, splits=(config.first_split or 0) + n_splits)
     for path in config.data:
         if not path.exists():
             raise InputError(f"{path} does not exist.")

@@ -62,7 +62,7 @@ def read_index(folder: Path) -> dict[str, Any]:
 
 
 class Store:
-    """The tables of a folder in today's format. `opening.open_store` opens any folder.
+    """The tables of a folder in today's format. The module `opening` opens any folder.
 
     Rewriting a table for each run would be slow, so a run's rows first wait in a small file in
     `pending/`. Reading includes them, and `add` folds them in. Adding the same rows twice changes
@@ -112,9 +112,10 @@ class Store:
             if SCORES in added:  # These exist from the start, so that a reader need not ask.
                 absent = [s for s in (CURVES, SIZES) if not (self.folder / s.file).exists()]
                 added = {schema: StoredTable(schema) for schema in absent} | added
-            n_rows = read_index(self.folder).get("rows", {})
-            if not n_rows:  # An older release must refuse the folder from its first table on.
-                self._write_index(n_rows)
+            if not (n_rows := read_index(self.folder).get("rows")):
+                present = (schema for schema in SCHEMAS if (self.folder / schema.file).exists())
+                n_rows = {schema.file: self._open(schema).n_rows for schema in present}
+                self._write_index(n_rows)  # At once, so that an older release refuses the folder.
             for schema in SCHEMAS:
                 if schema in added:
                     n_rows[schema.file] = self._open(schema).add(added[schema])
@@ -172,7 +173,8 @@ class Store:
         n_rows = read_index(self.tables_folder).get("rows", {}).get(schema.file, 0)
         file = TableFile(self.tables_folder, schema)
         if file.n_rows < n_rows:
-            raise DamagedTableError(file.path, "incomplete" if file.path.exists() else "missing")
+            state = "incomplete" if file.path.exists() else "missing"
+            raise DamagedTableError(file.path, state, delete=INDEX_FILE)
         return file
 
     def _write_index(self, n_rows: Mapping[str, int]) -> None:

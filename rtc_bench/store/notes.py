@@ -46,7 +46,7 @@ def joined_notes(versions: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def _joined(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
-    joined = {**new, **old}
+    joined = {**old, **{field: new[field] for field in new if field not in old}}
     for field in old.keys() & new.keys():
         earlier, later = old[field], new[field]
         if field in ("data", "models", "versions", "warnings"):

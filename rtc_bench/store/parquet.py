@@ -33,10 +33,12 @@ _ROWS_PER_GROUP = 100_000
 
 
 class DamagedTableError(InputError):
-    def __init__(self, path: Path, state: str = "damaged") -> None:
+    def __init__(
+        self, path: Path, state: str = "damaged", delete: str = "it and store.json"
+    ) -> None:
         super().__init__(
             f"{path} is {state}, so nothing was read or changed. Restore it from a copy. To go on "
-            "without its rows, delete it and store.json, and repeat the commands that made them."
+            f"without the lost rows, delete {delete}, and repeat the commands that made them."
         )
 
 

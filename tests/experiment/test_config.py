@@ -1,8 +1,9 @@
+import re
 import shutil
 from pathlib import Path
 
 import pytest
-from sweeps import OWN_PROCEDURES, TREES, assert_same_tables, tables, with_example
+from sweeps import OWN_PROCEDURES, RESULTS, TREES, assert_same_tables, tables, with_example
 
 from rtc_bench.data.catalog import BUNDLED_FOLDER
 
@@ -64,3 +65,20 @@ def test_a_catalogs_table_is_coded_like_a_bundled_one(cli):
     assert set(scores["dataset"]) == {"loans", "survey"}
     assert "survey" in cli("datasets", "--catalog", "lists/mine.yaml").stdout
     assert "Did you mean 'loans'" in cli(*command, "--dataset", "laons").stderr
+
+
+def test_a_later_split_alone_is_that_split_of_the_whole_experiment(cli):
+    cli(*TREES, "--first-split", 1, "--splits", 1)
+    assert set(tables()[0]["split"]) == {1}
+    assert "Training 1 run " in cli(*TREES).stderr
+    cli(*TREES, "--results", "whole")
+    assert_same_tables(RESULTS, "whole")
+
+
+def test_help_lists_every_key_of_a_spec_file_in_a_group(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    Path("s.yaml").write_text("zzz: 1")
+    keys = cli("run", "--spec", "s.yaml").stderr.partition("Choose from: ")[2].strip(".\n")
+    general, _, grouped = cli("run", "--help").stdout.partition("Which data")
+    assert re.findall(r"│ --([\w-]+)", grouped) == keys.split(", ")
+    assert re.findall(r"│ --([\w-]+)", general) == ["spec", "debug", "help"]

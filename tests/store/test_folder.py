@@ -79,6 +79,13 @@ def test_the_remedy_for_a_lost_table_gives_it_back(cli, whole, name):
     assert repr(rtc_bench.load()) == repr(rtc_bench.load(whole))
 
 
+@pytest.mark.parametrize("text", ["", '{"format_version": 2}'])
+def test_a_damaged_index_loses_nothing_and_is_made_again(cli, whole, text):
+    (RESULTS / "store.json").write_text(text)
+    assert "Nothing to train" in cli(*SEARCH).stderr
+    assert contents(RESULTS) == contents(whole)
+
+
 def test_pending_runs_are_read_and_a_damaged_one_is_trained_again(cli, whole, monkeypatch):
     with monkeypatch.context() as unfolded:
         add = Store.add

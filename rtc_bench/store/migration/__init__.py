@@ -4,13 +4,14 @@ import json
 import shutil
 import tempfile
 import weakref
+from contextlib import suppress
 from pathlib import Path
 
 from rtc_bench.files import copy_file
 from rtc_bench.store.folder import INDEX_FILE, Say, Store, lock, read_index
 from rtc_bench.store.migration.converting import Conversion
 from rtc_bench.store.migration.old_files import OLD_FILES, OldFolder
-from rtc_bench.store.parquet import FORMAT_VERSION, open_parquet
+from rtc_bench.store.parquet import FORMAT_VERSION, DamagedTableError, open_parquet
 from rtc_bench.store.tables import SCHEMAS, SCORES, STANDALONE
 
 # Once this is in a folder, it holds the whole result, verified, and only has to be put in place.
@@ -20,14 +21,15 @@ _REMAINING = "remaining.json"
 
 
 def is_old(folder: Path) -> bool:
-    index = read_index(folder)
+    """A table's own version counts before that of store.json, which has no checksum."""
+    version = read_index(folder).get("format_version")
     if (folder / _LIFTED).exists():
         return True
-    if index:
-        return index["format_version"] < FORMAT_VERSION
-    paths = (folder / schema.file for schema in (SCORES, *STANDALONE))
-    if table := next(filter(Path.exists, paths), None):
-        return open_parquet(table)[1]["format_version"] < FORMAT_VERSION
+    if version == FORMAT_VERSION:
+        return False
+    for path in filter(Path.exists, (folder / schema.file for schema in (SCORES, *STANDALONE))):
+        with suppress(DamagedTableError):
+            return open_parquet(path)[1]["format_version"] < FORMAT_VERSION
     return any(any(folder.glob(pattern)) for pattern in OLD_FILES)
 
 
