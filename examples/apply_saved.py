@@ -1,6 +1,6 @@
 """Apply a saved calibrator with NumPy alone: `apply(json.load(file), logits)`.
 
-This covers every method but `none` and `isotonic`.
+This covers every method but `isotonic`.
 """
 
 import numpy as np
@@ -17,8 +17,8 @@ def apply(saved, logits):
     if logits.shape[1] == 1:  # The margins of two classes.
         logits = np.hstack([np.zeros_like(logits), logits])
     offset = saved["intercept"] if saved["method"] in ("auto", "affine") else 0
-    p = softmax(saved["beta"] * logits + offset)
-    if saved.get("smoothing", saved["method"] != "auto"):
+    p = softmax(saved.get("beta", 1) * logits + offset)
+    if saved.get("smoothing", saved["method"] not in ("auto", "none")):
         p = (n * p + 1 / saved["n_classes"]) / (n + 1)
     if "slopes" not in saved:
         return p

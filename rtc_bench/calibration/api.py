@@ -25,7 +25,7 @@ from rtc_bench.calibration.inputs import as_labels, as_logits, refuse_probabilit
 from rtc_bench.calibration.isotonic import Isotonic
 from rtc_bench.calibration.metrics import probability_losses
 from rtc_bench.calibration.one_pass import one_pass_beta
-from rtc_bench.calibration.predictions import Losses, Predictions
+from rtc_bench.calibration.predictions import Losses, Predictions, UsersPredictions
 from rtc_bench.calibration.temperature import LOG_BETA_BOUND, at_bound
 from rtc_bench.calibration.weights import call_with_weights
 from rtc_bench.errors import InputError, unknown
@@ -161,7 +161,7 @@ def decompose(
 
 
 def _checked(logits: Any, labels: Any, weights: Any) -> Predictions:
-    predictions = Predictions(logits, labels, weights)
+    predictions = UsersPredictions(logits, labels, weights)
     refuse_probabilities(logits, predictions.labels)
     return predictions
 

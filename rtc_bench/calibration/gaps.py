@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from rtc_bench.calibration.jit import EXP_CUTOFF, exp_minus, f32, kernel, lean_kernel
+from rtc_bench.calibration.jit import EXP_CUTOFF, exp_minus, f32, jitable, kernel, lean_kernel
 from rtc_bench.calibration.weights import Weights, weight_of
 
 BLOCK = 128
@@ -81,6 +81,7 @@ def transpose(rows: np.ndarray, columns: np.ndarray) -> None:
             columns[k, i] = rows[i, k]
 
 
+@jitable
 def cumulants(gaps: np.ndarray, weights: Weights, beta: float) -> tuple[float, float, float]:
     """Mean, variance and third cumulant of β·gap under each row's softmax, summed over rows."""
     return _cumulants(gaps, weights, beta, np.zeros(4 * BLOCK, f32), np.zeros(3 * BLOCK))
@@ -149,6 +150,7 @@ def exact_cumulants(
     return first, second, third
 
 
+@jitable
 def mean_losses(
     gaps: np.ndarray, label_gaps: np.ndarray, weights: Weights, beta: float, uniform_share: float
 ) -> tuple[float, float]:

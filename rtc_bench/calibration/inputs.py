@@ -49,6 +49,8 @@ def as_labels(labels: Any, n_rows: int) -> np.ndarray:
 def as_new_logits(logits: Any, n_classes: int) -> np.ndarray:
     """Finite logits for a calibrator that was fitted to `n_classes` classes."""
     array = as_logits(logits)
+    if len(array) >= _ROWS_TO_JUDGE:  # A few rows of logits can sum to 1 by chance.
+        refuse_probabilities(logits)
     if array.shape[1] != n_classes:
         raise InputError(
             f"logits are of {array.shape[1]} classes, but the validation logits were of "
@@ -81,11 +83,12 @@ def as_weights(weights: Any, n_rows: int) -> np.ndarray | None:
 
 
 def are_probabilities(logits: Any, labels: Any = None) -> bool:
-    """Whether what was given as logits is plainly probabilities. One column needs the labels."""
-    array = squeeze_column(as_numbers(logits, "logits"))
+    """Whether what was given as logits is plainly probabilities. Labels help with one column."""
+    array = as_numbers(logits, "logits")
     # Nearly all logits leave here, without a pass over them.
-    if not (array.size and 0 <= array.flat[0] <= 1 and 0 <= array.flat[-1] <= 1):
+    if not (array.size and 0 <= array.item(0) <= 1 and 0 <= array.item(-1) <= 1):
         return False
+    array = squeeze_column(array)
     if not (array.min() >= 0 and array.max() <= 1):
         return False
     if np.isin(array, (0, 1)).all():  # These have one margin, and calibrate alike either way.
@@ -93,12 +96,16 @@ def are_probabilities(logits: Any, labels: Any = None) -> bool:
     if array.ndim > 1:
         sums = array.sum(axis=-1, dtype=np.float64)
         return bool(np.ptp(array) > 0 and np.allclose(sums, 1, atol=0.01))
-    if labels is None or len(array) < _ROWS_TO_JUDGE:
+    if len(array) < _ROWS_TO_JUDGE:
         return False
-    # An untrained model's margins can lie in [0, 1] too, but they do not forecast the labels.
-    outcomes = as_labels(labels, len(array))
-    squared_error = np.mean((array - outcomes) ** 2)
-    return bool(np.ptp(array) > 0.9 or squared_error < (1 - 4 / len(array)) * outcomes.var())
+    if np.ptp(array) > 0.9:
+        return True
+    # A young model's margins lie in [0, 1] too: by chance, and then they do not forecast the
+    # labels, or because the share of class 1 is the sigmoid of such a margin.
+    outcomes = None if labels is None else as_labels(labels, len(array))
+    if outcomes is None or 0.45 < outcomes.mean() < 0.78:
+        return False
+    return bool(np.mean((array - outcomes) ** 2) < (1 - 4 / len(array)) * outcomes.var())
 
 
 def refuse_probabilities(logits: Any, labels: Any = None) -> None:

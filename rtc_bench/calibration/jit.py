@@ -5,42 +5,56 @@ import math
 import sys
 from collections.abc import Callable
 from functools import cache
+from inspect import isfunction
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.extending import intrinsic, is_jitted
+from numba.extending import intrinsic, is_jitted, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fastmath: with it, a kernel that was just compiled and one loaded from the cache sum in
 # different orders, and a resumed sweep would not equal an unbroken one.
-_OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "fastmath": False, "nogil": True, "no_cfunc_wrapper": True}
+
+_JITABLE: set[Callable[..., Any]] = set()
 
 f32 = np.float32
 EXP_CUTOFF = f32(80.0)
 _LOG2_E = f32(math.log2(math.e))
 # Adding this rounds to a whole number, and leaves that as a biased exponent in the lowest bits.
 _ROUNDER = f32(1.5 * 2**23 + 127)
-# Chebyshev interpolation of (2^x − 1) / x on [−½, ½]; 2^x is then right to 1e-8, and 1 at 0.
-_C1, _C2, _C3, _C4, _C5, _C6 = (
-    np.polynomial.Chebyshev.interpolate(lambda x: np.expm1(x * math.log(2)) / x, 5, (-0.5, 0.5))
-    .convert(kind=np.polynomial.Polynomial)
-    .coef.astype(f32)
-)
+
+
+def _power_series(degree: int) -> np.ndarray:
+    """Chebyshev interpolation of (2^x − 1) / x on [−½, ½], so that 2^x is exact at 0."""
+
+    def slope(x: np.ndarray) -> np.ndarray:
+        at_zero = np.full_like(x, math.log(2))
+        return np.divide(np.expm1(x * math.log(2)), x, out=at_zero, where=x != 0)
+
+    fitted = np.polynomial.Chebyshev.interpolate(slope, degree, (-0.5, 0.5))
+    return fitted.convert(kind=np.polynomial.Polynomial).coef.astype(f32)
+
+
+# With these 2^x is right to 1e-8, and to 2e-7.
+_C1, _C2, _C3, _C4, _C5, _C6 = _power_series(5)
+_R1, _R2, _R3, _R4, _R5 = _power_series(4)
 
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile on first call, and cache the result on disk if any cache folder is writable."""
+    options = _OPTIONS | options
     try:
         # numba watches only the kernel's own file, though the cached code includes what it calls
         # in others. The qualified name becomes the name of the cache file.
         function.__qualname__ += "_" + _source_digest(function.__module__)
-        return numba.njit(cache=True, **_OPTIONS, **options)(function)
+        return numba.njit(cache=True, **options)(function)
     except (KeyError, OSError, RuntimeError):
-        return numba.njit(**_OPTIONS, **options)(function)
+        return numba.njit(**options)(function)
 
 
 def lean_kernel(function: Function) -> Function:
@@ -50,6 +64,15 @@ def lean_kernel(function: Function) -> Function:
     loops, since numba compiles each NumPy function that a kernel calls.
     """
     return kernel(function, _nrt=False)
+
+
+def jitable(function: Function) -> Function:
+    """A function that is plain Python, except where a kernel calls it.
+
+    So a solver's `py_func` runs the same steps without waiting for the compiler.
+    """
+    _JITABLE.add(function)
+    return register_jitable(error_model="numpy")(function)
 
 
 def reordering_kernel(function: Function) -> Function:
@@ -62,7 +85,8 @@ def _source_digest(module_name: str) -> str:
     """A hash of this file, of a module, and of the modules that it imports kernels from."""
     names = vars(sys.modules[module_name])
     digest = hashlib.sha256(Path(__file__).read_bytes() + Path(names["__file__"]).read_bytes())
-    origins = {value.__module__ for value in names.values() if is_jitted(value)}
+    functions = [value for value in names.values() if is_jitted(value) or isfunction(value)]
+    origins = {one.__module__ for one in functions if is_jitted(one) or one in _JITABLE}
     for origin in sorted(origins - {module_name}):
         digest.update(_source_digest(origin).encode())
     return digest.hexdigest()[:8]
@@ -115,4 +139,17 @@ def exp_minus_all(u: np.ndarray, out: np.ndarray) -> None:
         tail = _multiply_add(square, _C6, _multiply_add(x, _C5, _C4))
         tail = _multiply_add(square, tail, _multiply_add(x, _C3, _C2))
         mantissa = _multiply_add(square, tail, _multiply_add(x, _C1, f32(1)))
+        out[i] = mantissa * _float_from_bits(np.int32(f32(rounded).view(np.int32) << 23))
+
+
+@kernel
+def exp2_all(powers: np.ndarray, out: np.ndarray) -> None:
+    """2^power for a flat float32 array, to 2e-7: 0 from −127 down, and capped at 2^126."""
+    for i in range(len(powers)):
+        clamped = min(max(powers[i], f32(-127)), f32(126))
+        rounded = clamped + _ROUNDER
+        x = clamped - (rounded - _ROUNDER)
+        square = x * x
+        tail = _multiply_add(square, _multiply_add(x, _R5, _R4), _multiply_add(x, _R3, _R2))
+        mantissa = _multiply_add(square, tail, _multiply_add(x, _R1, f32(1)))
         out[i] = mantissa * _float_from_bits(np.int32(f32(rounded).view(np.int32) << 23))

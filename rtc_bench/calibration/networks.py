@@ -52,6 +52,11 @@ class Network:
                     f"The best model does not give the logits that were scored. {remedy}"
                 )
 
+    def foresee_head(self) -> Head:
+        """`find_head` before training, when a layer after the head may not do anything yet."""
+        with _as_if_trained(self.model):
+            return self.find_head()
+
     def find_head(self) -> Head:
         """The layer whose weights scale the logits and whose bias shifts them, found by trying."""
         before = self.logits()
@@ -61,12 +66,12 @@ class Network:
             if isinstance(layer, Head) and _can_be_head(layer, n_classes):
                 trial = Rescaling(2.0, 0 * shifts if layer.bias is None else shifts)
                 with _restored(layer):
-                    _rescale(layer, trial)
+                    rescale(layer, trial)
                     if distance(trial.apply(before), self.logits()) <= _TOLERANCE:
                         return layer
         raise CannotFoldError(
             "its logits are not the output of one plain linear layer, as with tied, normalised or "
-            "sharded weights, summed heads, or a layer or a scale after the last"
+            "sharded weights, summed heads, a layer or a scale after the last, or TorchScript"
         )
 
     def fold(self, head: Head, rescaling: Rescaling) -> None:
@@ -80,13 +85,14 @@ class Network:
             )
         before = self.logits()
         with _restored(head) as keep:
-            _rescale(head, rescaling)
+            rescale(head, rescaling)
             if distance(rescaling.apply(before), self.logits()) > _TOLERANCE:
                 raise CannotFoldError("its logits do not follow its last layer closely enough")
             keep()
         setattr(head, _MARK, _mark(head, rescaling))
 
     def _predict(self) -> np.ndarray:
+        torch.clear_autocast_cache()  # It would keep casts of the weights as they were.
         if callable(self._rows):
             output = self._rows(self.model)
         elif isinstance(self._rows, Mapping):
@@ -109,12 +115,14 @@ class Network:
 
 
 def logits_in(output: Any) -> np.ndarray:
-    """A copy of the logits that a model returned, with a row for each example or token."""
+    """A copy of the logits that a model returned, with a row for each example, token or pixel."""
     if isinstance(output, Mapping):
         output = output["logits"]
     elif isinstance(output, tuple):
         output = output[0]
     array = as_numbers(output, "logits")
+    if array.ndim > 3:  # Images have their classes second.
+        array = np.moveaxis(array, 1, -1)
     return as_logits(array.reshape(-1, array.shape[-1]) if array.ndim > 2 else array).copy()
 
 
@@ -148,7 +156,8 @@ def _can_be_head(layer: Head, n_classes: int) -> bool:
 
 
 @torch.no_grad()
-def _rescale(head: Head, rescaling: Rescaling) -> None:
+def rescale(head: Head, rescaling: Rescaling) -> None:
+    """Change the layer in place, without a check."""
     shifts = rescaling.shifts(len(head.weight))
     head.weight.mul_(rescaling.beta)
     if head.bias is not None:
@@ -165,6 +174,25 @@ def _restored(head: Head) -> Iterator[Callable[[], None]]:
         with torch.no_grad():
             for parameter, before in saved:
                 parameter.copy_(before)
+
+
+@contextmanager
+def _as_if_trained(model: nn.Module) -> Iterator[None]:
+    """For a moment, move the values that start as constants, such as a scale of 1."""
+    learned: list[torch.Tensor] = [weight for weight in model.parameters() if weight.requires_grad]
+    learned += [value for name, value in model.named_buffers() if "running_" in name]
+    plain = [one.data for one in learned if type(one.data) is torch.Tensor and one.numel()]
+    constants = [(one, one.min().clone()) for one in plain if one.min() == one.max()]
+    try:
+        for one, _ in constants:
+            ramp = torch.linspace(0.3, 0.6, one.numel()).reshape(one.shape)
+            # Divided so that a matrix does not blow up what passes through it.
+            one += (ramp / (one[0].numel() ** 0.5 if one.ndim > 1 else 1)).to(one)
+        yield
+    finally:
+        for one, value in constants:
+            one.fill_(value)
+        torch.clear_autocast_cache()
 
 
 def _mark(head: Head, rescaling: Rescaling) -> tuple[float, ...]:

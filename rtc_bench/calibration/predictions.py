@@ -28,6 +28,9 @@ class Predictions:
         n_weighted: the number of rows that have any weight, which is the n of Laplace smoothing.
     """
 
+    _solve_beta = staticmethod(fit_beta)
+    _solve_prior_beta = staticmethod(fit_prior_beta)
+
     def __init__(self, logits: Any, labels: Any, weights: Any = None) -> None:
         self.logits = as_logits(logits)
         self.labels = as_labels(labels, len(self.logits))
@@ -42,14 +45,14 @@ class Predictions:
 
     def fit_beta(self) -> float:
         """The inverse temperature that minimises logloss on these rows."""
-        return fit_beta(self.logits, self._gaps, self.weights, self._total_label_gap)
+        return self._solve_beta(self.logits, self._gaps, self.weights, self._total_label_gap)
 
     beta = cached_property(fit_beta)
 
     @cached_property
     def prior_beta(self) -> float:
         """The most probable inverse temperature, under a normal prior on its logarithm."""
-        return fit_prior_beta(
+        return self._solve_prior_beta(
             self._gaps, self._label_gaps, self.weights, self._total_label_gap, self.beta
         )
 
@@ -98,3 +101,17 @@ class Predictions:
             return None
         floored = to_logits(self.probabilities).astype(self.logits.dtype)
         return Predictions(floored, self.labels, self.weights)
+
+
+class UsersPredictions(Predictions):
+    """Predictions from a user's own loop, which are judged as they are, at any scale.
+
+    The solvers run as Python. Compiling them would double the wait at the first step, to save
+    microseconds at the later ones.
+    """
+
+    _solve_beta = staticmethod(fit_beta.py_func)  # type: ignore[attr-defined]
+    _solve_prior_beta = staticmethod(fit_prior_beta.py_func)  # type: ignore[attr-defined]
+
+    def floored(self) -> Predictions:
+        return self

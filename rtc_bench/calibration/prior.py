@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from rtc_bench.calibration.gaps import cumulants, mean_losses
+from rtc_bench.calibration.jit import jitable, kernel
 from rtc_bench.calibration.weights import Weights
 
 SIGMA = 0.5
@@ -21,11 +22,13 @@ _SCAN_STEP = 0.25
 _LAST_STEP = 5e-3
 
 
+@jitable
 def penalty(beta: float) -> float:
     """What the prior adds to the summed logloss."""
     return 0.5 * _PRECISION * math.log(beta) ** 2
 
 
+@kernel
 def fit_prior_beta(
     gaps: np.ndarray, label_gaps: np.ndarray, weights: Weights, observed: float, plain_beta: float
 ) -> float:
@@ -53,6 +56,7 @@ def fit_prior_beta(
     return best
 
 
+@jitable
 def _descend(
     gaps: np.ndarray,
     weights: Weights,
@@ -83,6 +87,7 @@ def _descend(
     return t
 
 
+@jitable
 def _derivatives(
     moments: tuple[float, float, float], observed: float, t: float
 ) -> tuple[float, float, float]:

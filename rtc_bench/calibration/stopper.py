@@ -2,13 +2,13 @@
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rtc_bench.calibration.calibrators import Calibrator, new_calibrator
+from rtc_bench.calibration.calibrators import Calibrator, built_in, new_calibrator
 from rtc_bench.calibration.calibrators.auto import Auto
 from rtc_bench.calibration.calibrators.uncalibrated import Uncalibrated
 from rtc_bench.calibration.criteria import CRITERIA, DEFAULT_CRITERION, auto_refinement
@@ -19,9 +19,9 @@ from rtc_bench.calibration.inputs import (
     as_new_logits,
     as_numbers,
     probabilities_error,
-    refuse_probabilities,
+    squeeze_column,
 )
-from rtc_bench.calibration.predictions import Predictions
+from rtc_bench.calibration.predictions import Predictions, UsersPredictions
 from rtc_bench.calibration.weights import Weights, call_with_weights, check_takes_weights
 from rtc_bench.errors import InputError, unknown
 
@@ -36,13 +36,6 @@ class _Checkpoint(NamedTuple):
     logits: np.ndarray
     labels: np.ndarray
     weights: Weights
-
-
-class _Unfloored(Predictions):
-    """A user's logits are judged as they will be calibrated: as they are, at any scale."""
-
-    def floored(self) -> Predictions:
-        return self
 
 
 class Stopper:
@@ -124,7 +117,10 @@ class Stopper:
             if self._steps_like_probabilities == len(self.history):
                 raise probabilities_error()
             calibrator, logits = deepcopy(self._unfitted), _mean([k.logits for k in self._kept])
-            call_with_weights(calibrator.fit, logits, best.labels, best.weights)
+            if type(calibrator) in built_in().values():
+                calibrator.fit_predictions(UsersPredictions(logits, best.labels, best.weights))
+            else:
+                call_with_weights(calibrator.fit, logits, best.labels, best.weights)
             self._fitted = calibrator
         return self._fitted
 
@@ -144,7 +140,8 @@ class Stopper:
         """Score one step's validation logits, and return whether to stop.
 
         `state` is copied only if this step is kept. With weights, a criterion and a calibrator's
-        `fit` of your own must take `sample_weight`.
+        `fit` of your own must take `sample_weight`. If `state` is that of a torch model whose last
+        layer has no bias, `auto` and its criterion use β alone.
         """
         logits = as_numbers(logits, "logits")
         shape = as_logits(logits).shape
@@ -158,12 +155,18 @@ class Stopper:
             )
         self.watch_for_probabilities(logits, labels)
         self._uses_margins = logits.ndim == 1
+        if not self.history and self.can_fold and _lacks_bias(state, shape[1]):
+            self.drop_intercept()
         return self.observe(logits, labels, state, sample_weight)
 
     def calibrate(self, logits: Any) -> np.ndarray:
         """Probabilities (n, K) for new logits: a list of each kept state's, or their mean."""
         calibrator, array = self.calibrator, as_numbers(logits, "logits")
-        refuse_probabilities(array)
+        if getattr(calibrator, "is_folded", False):
+            raise InputError(
+                "rtc_bench.fold has folded this stopper's calibrator into the model, so applying "
+                "it would calibrate twice. Take the softmax of the model's logits."
+            )
         lists_margins = (
             self._uses_margins and self.keep > 1 and array.shape[:-1] == (len(self._kept),)
         )
@@ -177,13 +180,10 @@ class Stopper:
         return calibrator.predict_proba(as_new_logits(array, self.best_logits.shape[1]))
 
     def check(self, model: Any, x_val: Any) -> None:
-        """Before training: raise if `finish` could not fold into this torch model.
-
-        If its last layer has no bias, the steps are then scored and calibrated with β alone.
-        """
+        """Before training: raise if `finish` could not fold into this torch model."""
         from rtc_bench.calibration.networks import Network
 
-        if self.can_fold and Network(model, x_val).find_head().bias is None:
+        if self.can_fold and Network(model, x_val).foresee_head().bias is None:
             self.drop_intercept()
 
     def finish(self, model: Any, x_val: Any, *, fold: bool = True) -> None:
@@ -245,7 +245,7 @@ class Stopper:
                 warnings.warn(message, stacklevel=3)
             value = math.nan
         else:
-            val = _Unfloored(logits, labels, weights)
+            val = UsersPredictions(logits, labels, weights)
             self._check(val)
             value = self._value(self._criterion, val)
             self._consider(_ranked(value), val, state)
@@ -254,10 +254,11 @@ class Stopper:
 
     def watch_for_probabilities(self, logits: Any, labels: Any) -> None:
         """Refuse a step's probabilities: at once in columns, and after a few steps in one."""
-        refuse_probabilities(logits)
-        is_suspect = are_probabilities(logits, labels)
-        self._steps_like_probabilities = self._steps_like_probabilities + 1 if is_suspect else 0
-        if self._steps_like_probabilities >= _STEPS_TO_JUDGE:
+        if not are_probabilities(logits, labels):
+            self._steps_like_probabilities = 0
+            return
+        self._steps_like_probabilities += 1
+        if squeeze_column(logits).ndim > 1 or self._steps_like_probabilities >= _STEPS_TO_JUDGE:
             raise probabilities_error()
 
     def drop_intercept(self) -> None:
@@ -292,7 +293,7 @@ class Stopper:
             return False
         # Copies, since a criterion may remember what it has seen.
         ours, theirs = (
-            self._value(deepcopy(self._criterion), _Unfloored(one, best.labels, best.weights))
+            self._value(deepcopy(self._criterion), UsersPredictions(one, best.labels, best.weights))
             for one in (logits, best.logits)
         )
         return ours <= theirs
@@ -318,6 +319,17 @@ class Stopper:
             )
             del self._kept[self.keep :]
             self._fitted = None
+
+
+def _lacks_bias(state: Any, n_classes: int) -> bool:
+    """Whether this state dict has layers with an output for each class, and none with a bias."""
+    layers = [
+        name.removesuffix("weight")
+        for name, value in (state.items() if isinstance(state, Mapping) else ())
+        if str(name).endswith("weight") and hasattr(value, "detach") and value.ndim > 1
+        if max(len(value), 2) == n_classes
+    ]
+    return bool(layers) and not any(f"{layer}bias" in state for layer in layers)
 
 
 def _ranked(value: float) -> float:

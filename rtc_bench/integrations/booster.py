@@ -9,7 +9,7 @@ from rtc_bench.calibration.calibrators.auto import Auto
 from rtc_bench.calibration.folding import CannotFoldError, Rescaling, distance, nothing_left
 from rtc_bench.calibration.inputs import as_logits
 from rtc_bench.errors import InputError
-from rtc_bench.integrations.base import Adapter, from_json, notes_in, to_json
+from rtc_bench.integrations.base import Adapter, callers, from_json, notes_in, to_json
 
 # Of `distance`. Margins are sums of up to thousands of float32 leaves.
 TOLERANCE = 1e-4
@@ -72,6 +72,21 @@ class BoosterAdapter(Adapter):
     def _fold(cls, model: Any, calibrator: Auto) -> None:
         notes = {"n_rounds": cls._n_rounds(model), "folded": _summary(calibrator)}
         cls._rewrite(model, Rescaling.of(calibrator), to_json(nothing_left(calibrator), **notes))
+
+    def _refuse_pipeline(self) -> None:
+        """A pipeline transforms the training rows, but not the validation rows unless told to."""
+        for frame in callers():
+            owner = frame.f_locals.get("self") if frame.f_code.co_name == "fit" else None
+            kinds = {kind.__name__ for kind in type(owner).__mro__}
+            if "RefinementClassifier" in kinds:
+                return  # It holds out rows that are already transformed.
+            steps = getattr(owner, "steps", ()) if "Pipeline" in kinds else ()
+            transforms = any(hasattr(step, "transform") for _, step in steps[:-1])
+            if transforms and not getattr(owner, "transform_input", None):
+                raise InputError(
+                    f"{type(self).__name__}'s validation rows do not pass through a Pipeline's "
+                    "earlier steps. End the pipeline with rtc_bench.RefinementClassifier(model)."
+                )
 
     def _begin(self, obstacle: str | None) -> None:
         """Start a training, unless its model could not take the calibrator."""

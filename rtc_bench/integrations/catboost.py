@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from catboost import Pool
+from catboost import CatBoost, Pool
 
 from rtc_bench.calibration.folding import Rescaling
 from rtc_bench.calibration.inputs import as_logits
@@ -39,6 +39,7 @@ class CatBoostStopper(BoosterAdapter):
         has_offset = is_pool and rows.get_baseline().size > 0
         offset = "β would have to scale the rows' baseline too"
         self._begin(offset if has_offset else self._obstacle(model))
+        self._earlier_rounds = _n_trees(options.get("init_model"))
         # Not the weights that a metric is handed, which include those of the classes.
         weights = weights_or_none(rows.get_weight()) if is_pool else None
         metric = Criterion(partial(self._score, weights=weights))
@@ -63,12 +64,8 @@ class CatBoostStopper(BoosterAdapter):
         return self.history[-1], stop
 
     def _cut(self, model: Any, validation: Any) -> None:
-        """Leave the model as it was after the best round."""
+        """Leave the model as it was after the best round. `use_best_model` may have done so."""
         used = model.get_all_params()
-        n_new = len(self.history)
-        if used["use_best_model"]:  # It has cut the model by our criterion.
-            n_new = min(max(self.best_step, used.get("best_model_min_trees", 1)), n_new)
-        self._earlier_rounds = model.tree_count_ - n_new
         if model.tree_count_ > self.best_round and used["grow_policy"] == "SymmetricTree":
             model.shrink(self.best_round)
         elif model.tree_count_ > self.best_round:  # No other kind of tree can be removed.
@@ -76,10 +73,10 @@ class CatBoostStopper(BoosterAdapter):
             leaves[model.get_tree_leaf_counts()[: self.best_round].sum() :] = 0
             model.set_leaf_values(leaves.ravel())
         if used.get("model_shrink_rate"):  # Later rounds have scaled all earlier trees alike.
-            shrunk = as_logits(self._logits(model, validation))
-            factor = np.vdot(self._stopper.best_logits, shrunk) / np.vdot(shrunk, shrunk)
-            n_classes = shrunk.shape[1]
-            self._rewrite(model, Rescaling(factor, np.zeros(n_classes)), None)
+            shrunk, scored = as_logits(self._logits(model, validation)), self._stopper.best_logits
+            spread = shrunk - shrunk.mean(axis=0)
+            factor = np.vdot(scored, spread) / np.vdot(spread, spread) if spread.any() else 1.0
+            self._rewrite(model, Rescaling(factor, (scored - factor * shrunk).mean(axis=0)), None)
 
     @staticmethod
     def _logits(model: Any, data: Any) -> np.ndarray:
@@ -111,6 +108,13 @@ class CatBoostStopper(BoosterAdapter):
             leaves[: model.get_tree_leaf_counts()[0]] += shifts / scale
             model.set_leaf_values(leaves.ravel())
         model.get_metadata()[CALIBRATOR_KEY] = held or ""
+
+
+def _n_trees(init_model: Any) -> int:
+    if init_model is None:
+        return 0
+    is_loaded = isinstance(init_model, CatBoost)
+    return (init_model if is_loaded else CatBoost().load_model(init_model)).tree_count_
 
 
 def _editable_leaves(model: Any) -> np.ndarray:

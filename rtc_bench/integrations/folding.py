@@ -32,11 +32,17 @@ def fold(model: Any, calibrator: Any, example: Any = None) -> Any:
             f"Only a fitted 'auto' calibrator can be folded, not this {name!r}: the others need "
             "more than a scale and a shift. Fit one with rtc_bench.fit_calibrator(logits, labels)."
         )
+    _fold_by_library(model, calibrator, example)
+    calibrator.is_folded = True
+    return model
+
+
+def _fold_by_library(model: Any, calibrator: Auto, example: Any) -> None:
     libraries = libraries_of(model)
     for library in libraries & _ADAPTERS.keys():
         module = import_module(f"{__package__}.{library}")
         getattr(module, _ADAPTERS[library]).fold_into(model, calibrator)
-        return model
+        return
     if "torch" not in libraries:
         raise InputError(
             f"A {type(model).__name__} cannot take a calibrator. fold is for models of XGBoost, "
@@ -47,4 +53,3 @@ def fold(model: Any, calibrator: Any, example: Any = None) -> Any:
     from rtc_bench.integrations.network import fold_into_network
 
     fold_into_network(model, calibrator, example)
-    return model

@@ -20,6 +20,8 @@ _OBJECTIVES = ("binary", "cross_entropy", "multiclass", "multiclassova")
 _HELD = re.compile(rf"^\[{CALIBRATOR_KEY}_(\S+): \]\n", re.MULTILINE)
 _LEAF_LINES = re.compile(r"\n(leaf_value|internal_value|leaf_const|leaf_coeff)=(.*)")
 _PROBE_ROWS = 64
+# From these margins on, float64 rounds a probability to 0 and to 1.
+_MARGIN_OF_ZERO, _MARGIN_OF_ONE = 709.0, 36.7
 
 
 class LightGBMStopper(BoosterAdapter):
@@ -36,7 +38,11 @@ class LightGBMStopper(BoosterAdapter):
         if env.iteration == env.begin_iteration:
             self._start(env)
         validation = booster.valid_sets[self._validation_index]
-        logits = _as_logits(_running_predictions(booster, validation), self._objective)
+        output = _running_predictions(booster, validation)
+        if self._folds and self._objective:
+            logits = self._cautious_margins(booster, output)
+        else:
+            logits = _as_logits(output, self._objective)
         stop = self._stopper.observe(logits, self._labels, None, self._weights)
         if self._improved:
             # Not the count of steps: a round that finds no split adds no tree.
@@ -57,7 +63,9 @@ class LightGBMStopper(BoosterAdapter):
         has_callback = any(isinstance(one, type(early_stopping(1))) for one in callbacks)
         if has_callback or env.params.get("early_stopping_round", 0) > 0:
             raise self._own_stopping_error("LightGBM's early_stopping_round or early_stopping")
+        self._refuse_pipeline()
         text = booster.model_to_string(1)
+        self._sigmoid = _sigmoid(text)
         self._objective, self._is_dart = _objective(text), "[boosting: dart]" in text
         if self._objective not in (*_OBJECTIVES, None):
             raise InputError(
@@ -74,6 +82,25 @@ class LightGBMStopper(BoosterAdapter):
         self._begin(offset if has_offset else self._obstacle(booster))
         if has_offset:
             self._notes["offset"] = "an init_score"
+
+    def _cautious_margins(self, booster: Booster, probabilities: np.ndarray) -> np.ndarray:
+        """The margins that will be folded, from the probabilities that LightGBM hands over.
+
+        A probability that was rounded to 0 or 1 has lost its margin. It gets the worst one that it
+        could have: the least if its row is right, and the largest of any row if it is wrong.
+        """
+        is_binary = probabilities.ndim == 1
+        with np.errstate(divide="ignore"):
+            logits = np.log(probabilities / (1 - probabilities) if is_binary else probabilities)
+        if np.isfinite(logits.sum()):
+            return logits
+        reach = self._sigmoid * (abs(booster.upper_bound()) + abs(booster.lower_bound()))
+        if is_binary:
+            is_wrong = np.isinf(logits) & ((logits > 0) != self._labels)
+        else:
+            is_wrong = np.isinf(logits) & (np.arange(logits.shape[1]) == self._labels[:, None])
+        least = logits.clip(-_MARGIN_OF_ZERO, _MARGIN_OF_ONE)
+        return np.where(is_wrong, np.sign(least) * np.maximum(np.abs(least), reach), least)
 
     def _end(self, booster: Booster) -> None:
         """LightGBM has dropped the validation rows' features, so made-up rows check the model."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from copy import copy
+from copy import copy, deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +14,11 @@ from torch.optim.swa_utils import AveragedModel
 from torch.utils.data import DistributedSampler
 
 from rtc_bench.calibration.calibrators import Calibrator
+from rtc_bench.calibration.calibrators.auto import Auto
 from rtc_bench.calibration.inputs import refuse_probabilities
 from rtc_bench.calibration.networks import Network, logits_in
 from rtc_bench.errors import InputError
-from rtc_bench.integrations.base import CALIBRATOR_KEY, from_json, to_json
+from rtc_bench.integrations.base import CALIBRATOR_KEY, from_json, notes_in, to_json
 from rtc_bench.integrations.network import NetworkAdapter
 from rtc_bench.integrations.torchmetrics import RefinementMetric
 
@@ -42,7 +43,7 @@ class LightningStopper(NetworkAdapter, Callback):
     from during the training are not calibrated, and hold a copy of the best weights to resume from.
     """
 
-    _fitting = _asked_to_stop = False
+    _fitting = _asked_to_stop = _loads_folded = False
     _probe: _Probe | None = None
     _best_probe: _Probe | None = None
     _validated_state: Any = None
@@ -74,6 +75,13 @@ class LightningStopper(NetworkAdapter, Callback):
             n_rows = len(sampler.dataset) if isinstance(sampler, DistributedSampler) else None  # type: ignore[arg-type]
             self._rows = RefinementMetric(n_rows=n_rows).to(module.device)
 
+    def on_validation_batch_start(
+        self, trainer: Any, module: Any, batch: Any, index: int, *loader: int
+    ) -> None:
+        if trainer.state.fn == "fit" and not any(loader) and (index == 0 or self._probe is None):
+            # A copy, since a step may change its batch.
+            self._arguments = (deepcopy(batch), index, *loader)
+
     def on_validation_batch_end(
         self, trainer: Any, module: Any, outputs: Any, batch: Any, index: int, *loader: int
     ) -> None:
@@ -85,9 +93,10 @@ class LightningStopper(NetworkAdapter, Callback):
             )
         if index == 0 or self._probe is None:
             is_first = self._probe is None
-            self._probe = _Probe((batch, index, *loader), logits_in(outputs))
+            self._probe = _Probe(self._arguments, logits_in(outputs))
             if is_first:
-                refuse_probabilities(outputs["logits"])
+                if self._folds and self._probe.logits[:, 0].any():  # Not one column of margins.
+                    refuse_probabilities(outputs["logits"])
                 self._try_folding(_network(trainer, self._probe))
         if self._rows is not None:
             if not self._rows.n_seen:
@@ -120,13 +129,19 @@ class LightningStopper(NetworkAdapter, Callback):
                 self._best_probe.logits,
                 "validation_step must depend only on its batch and on the module's state_dict.",
             )
-        self._fold(network)
-        self._finished_state, self._probe, self._best_probe = _copy_of_state(module), None, None
-        # Weight averaging would save and validate its last average in place of the module.
-        for callback in trainer.callbacks:
-            if isinstance(average := getattr(callback, "_average_model", None), AveragedModel):
-                average.module.load_state_dict(self._finished_state)
-        _save_as_best(trainer)
+        try:
+            self._fold(module, network)
+        finally:  # If that fails, the best weights are still saved, with their calibrator.
+            self._finished_state, self._probe, self._best_probe = _copy_of_state(module), None, None
+            _save_as_best(trainer, self._finished_state)
+
+    def on_fit_end(self, trainer: Any, module: Any) -> None:
+        # A fit that resumes after its last epoch skips the training, and its end.
+        if self.history and self._finished_state is None:
+            self.on_train_end(trainer, module)
+
+    def on_load_checkpoint(self, trainer: Any, module: Any, checkpoint: dict[str, Any]) -> None:
+        self._loads_folded = notes_in(checkpoint.get(CALIBRATOR_KEY)).get("method") == "none"
 
     def on_save_checkpoint(self, trainer: Any, module: Any, checkpoint: dict[str, Any]) -> None:
         self._hold(checkpoint)
@@ -138,6 +153,8 @@ class LightningStopper(NetworkAdapter, Callback):
         # Testing from an earlier checkpoint must not cut a finished training's history short.
         if self._fitting or not self.history:
             self._resume(state_dict["progress"], state_dict["best_state"])
+            if self._loads_folded and not self._fitting and isinstance(self.calibrator, Auto):
+                self.folded = self.calibrator
 
     def _restart(self) -> None:
         super()._restart()
@@ -168,8 +185,12 @@ class _HoldingIO(_WrappingCheckpointIO):
         self.checkpoint_io.teardown()
 
 
-def _save_as_best(trainer: Any) -> None:
+def _save_as_best(trainer: Any, state: dict[str, Any]) -> None:
     """Make the finished model the best checkpoint. A file of other weights is not overwritten."""
+    # Weight averaging would save and validate its last average in place of the module.
+    for callback in trainer.callbacks:
+        if isinstance(average := getattr(callback, "_average_model", None), AveragedModel):
+            average.module.load_state_dict(state)
     for saver in trainer.checkpoint_callbacks:
         if not (isinstance(saver, ModelCheckpoint) and saver.best_model_path):
             continue
@@ -184,7 +205,7 @@ def _save_as_best(trainer: Any) -> None:
 def _network(trainer: Any, probe: _Probe) -> Network:
     def validate(module: Any) -> Any:
         with _without_a_trace(module):
-            return trainer.strategy.validation_step(*probe.arguments)
+            return trainer.strategy.validation_step(*deepcopy(probe.arguments))
 
     return Network(trainer.lightning_module, validate)
 

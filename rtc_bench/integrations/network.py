@@ -9,7 +9,7 @@ import torch
 from rtc_bench.calibration.calibrators import Calibrator
 from rtc_bench.calibration.calibrators.auto import Auto
 from rtc_bench.calibration.folding import CannotFoldError, Rescaling, nothing_left
-from rtc_bench.calibration.networks import Head, Network
+from rtc_bench.calibration.networks import Head, Network, rescale
 from rtc_bench.errors import InputError
 from rtc_bench.integrations.base import CALIBRATOR_KEY, Adapter, from_json, notes_in, to_json
 
@@ -19,41 +19,52 @@ _SAMPLED_WEIGHTS = 16
 class NetworkAdapter(Adapter):
     """An adapter for a library that trains a torch model, and can resume from a checkpoint."""
 
+    # The last layer's name in the model, once it is found.
+    _head_name: str | None = None
+
     def _score(self, logits: Any, labels: Any, state: Any, weights: Any) -> bool:
         self._stopper.watch_for_probabilities(logits, labels)
         return self._stopper.observe(logits, labels, state, weights)
 
-    def _try_folding(self, network: Network) -> None:
+    def _try_folding(self, network: Network) -> Head | None:
         """Raise now if the end of training could not fold, and learn whether there is a bias."""
-        if self._folds and self._head(network).bias is None:
+        if not self._folds:
+            return None
+        head = network.foresee_head()
+        self._head_name = next(name for name, one in network.model.named_modules() if one is head)
+        if head.bias is None:
             self._stopper.drop_intercept()
+        return head
 
-    def _fold(self, network: Network | None) -> None:
-        """Fold into the best model, if that was asked for."""
+    def _fold(self, model: Any, network: Network | None) -> None:
+        """Fold into the best model, if that was asked for, and check the result on any rows."""
         if not self._folds:
             return
         calibrator = self._stopper.calibrator
-        if network is None or not isinstance(calibrator, Auto):
+        if self._head_name is None or not isinstance(calibrator, Auto):
             warnings.warn(
                 "The best model is from before the checkpoint that training went on from, and its "
                 "calibrator could not be folded. Apply stopper.calibrator to the model's logits.",
                 stacklevel=2,
             )
             return
-        network.fold(self._head(network), Rescaling.of(calibrator))
+        head, rescaling = model.get_submodule(self._head_name), Rescaling.of(calibrator)
+        if network:
+            network.fold(head, rescaling)
+        else:
+            rescale(head, rescaling)
         self.folded = calibrator
-
-    def _head(self, network: Network) -> Head:
-        return network.find_head()
 
     def _progress(self, **notes: Any) -> str:
         """JSON for a checkpoint, from which `_resume` goes on."""
         calibrator = to_json(self._stopper.calibrator) if self.history else None
-        return json.dumps({"history": self.history, "calibrator": calibrator, **notes})
+        progress = {"history": self.history, "calibrator": calibrator, "head": self._head_name}
+        return json.dumps(progress | notes)
 
     def _resume(self, progress: str, best_state: Any = None) -> None:
         saved = json.loads(progress)
         self._restart()
+        self._head_name = saved.get("head")
         if saved["history"]:
             self._stopper.resume(saved["history"], from_json(saved["calibrator"]), best_state)
 

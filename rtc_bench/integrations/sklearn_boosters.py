@@ -1,11 +1,13 @@
 """Training the scikit-learn classifiers of XGBoost, LightGBM and CatBoost with their adapters."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rtc_bench.calibration.weights import Weights
+from rtc_bench.errors import InputError
 from rtc_bench.integrations.base import libraries_of
 from rtc_bench.integrations.booster import BoosterAdapter
 
@@ -24,6 +26,23 @@ def booster_training(model: Any) -> Training | None:
     """How to train this classifier, if it is one of those libraries'."""
     trainings = {"xgboost": _xgboost, "lightgbm": _lightgbm, "catboost": _catboost}
     return next((trainings[name] for name in libraries_of(model) & trainings.keys()), None)
+
+
+def with_classes_numbered(model: Any, classes: np.ndarray) -> Any:
+    """A copy of a booster's classifier, with its class weights keyed by place in `classes`."""
+    parameters = deepcopy(model.get_params())
+    names, place = (
+        parameters.pop("class_names", None),
+        {c: k for k, c in enumerate(classes.tolist())},
+    )
+    if names is not None and isinstance(parameters.get("class_weights"), list | tuple):
+        parameters["class_weights"] = dict(zip(names, parameters["class_weights"], strict=True))
+    for name in "class_weight", "class_weights":
+        if isinstance(weights := parameters.get(name), dict):
+            for label in weights.keys() - place.keys():
+                raise InputError(f"{name} names the class {label!r}, which y does not have.")
+            parameters[name] = {k: weights.get(label, 1.0) for label, k in place.items()}
+    return type(model)(**parameters)
 
 
 def _xgboost(model: Any, train: Rows, val: Rows, options: Any) -> tuple[Any, BoosterAdapter]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing, check_random_state, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
@@ -23,7 +23,7 @@ from rtc_bench.calibration.weights import select
 from rtc_bench.errors import InputError
 from rtc_bench.integrations.base import weights_or_none
 from rtc_bench.integrations.sklearn import logits_of
-from rtc_bench.integrations.sklearn_boosters import Rows, booster_training
+from rtc_bench.integrations.sklearn_boosters import Rows, booster_training, with_classes_numbered
 
 _MAX_REPEATED_LOGITS = 10**6
 # Where scikit-learn's ensembles keep something for each stage.
@@ -109,7 +109,7 @@ class RefinementClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         if train_booster := booster_training(model):
             options = {"patience": self.patience, "criterion": self.criterion, "fold": self.fold}
             self.estimator_, stopper = train_booster(
-                model,
+                with_classes_numbered(model, self.classes_),
                 Rows(_safe_indexing(X, train), labels[train], select(given, train)),
                 Rows(X_val, labels[val], val_weights),
                 options | {"calibrator": self.calibrator},
@@ -147,7 +147,15 @@ class RefinementClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             return HistGradientBoostingClassifier(
                 max_iter=self.max_iter, early_stopping=False, random_state=self.random_state
             )
-        return clone(self.estimator)
+        if booster_training(self.estimator):
+            return self.estimator  # It is copied later, as CatBoost's cannot always be cloned.
+        model = clone(self.estimator)
+        # Its own early stopping would end the training before ours does.
+        if isinstance(model, HistGradientBoostingClassifier):
+            model.early_stopping = model.early_stopping is True and not self.patience
+        elif isinstance(model, GradientBoostingClassifier) and self.patience:
+            model.n_iter_no_change = None
+        return model
 
     def _split(self, X: Any, labels: Any, weights: Any, groups: Any, rng: Any) -> list[np.ndarray]:
         if self.cv is not None:

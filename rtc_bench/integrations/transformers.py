@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -15,20 +16,21 @@ from transformers.trainer_utils import SaveStrategy
 from rtc_bench.calibration.calibrators import Calibrator
 from rtc_bench.calibration.folding import CannotFoldError
 from rtc_bench.calibration.inputs import as_numbers
-from rtc_bench.calibration.networks import Head, Network
+from rtc_bench.calibration.networks import Network
 from rtc_bench.errors import InputError
 from rtc_bench.integrations.network import NetworkAdapter, held_in_config, hold_in_config
 
 _IGNORED_LABEL = -100
 _PROGRESS_KEY = "rtc_bench_stopper"
+_FINISHED = "best-calibrated"
 
 
 class TrainerStopper(NetworkAdapter, TrainerCallback):
     """Stops a `Trainer` on the criterion of its `eval_dataset`, logged as `eval_criterion`.
 
-    Training ends with the best model loaded and calibrated, for `save_model` to save. The criterion
-    joins your metrics as the one for the best model, and each new best is saved. The folders
-    `checkpoint-N` are for resuming, and are not calibrated; the best one holds its calibrator.
+    Training ends with the best model loaded and calibrated. It is also saved, as the state's
+    `best_model_checkpoint`. The criterion joins your metrics as the one for the best model, and
+    each new best is saved as `checkpoint-N`. Those are for resuming, and are not calibrated.
 
     In token tasks, labels of −100 are ignored and a token has its example's weight. A causal
     language model is scored on the next token.
@@ -73,7 +75,9 @@ class TrainerStopper(NetworkAdapter, TrainerCallback):
         else:  # Any earlier best was chosen by another metric, or has been deleted.
             state.best_metric = state.best_global_step = state.best_model_checkpoint = None
         self._network = Network(self._trainer.model, _predictor(self._trainer))
-        self._try_folding(self._network)
+        head = self._try_folding(self._network)
+        if head and hasattr(self._trainer.model, "peft_config") and not head.weight.requires_grad:
+            raise CannotFoldError("PEFT does not save its last layer, which is frozen")
 
     def on_step_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         hold_in_config(self._trainer.model, None)  # The weights move on from those it was for.
@@ -92,14 +96,13 @@ class TrainerStopper(NetworkAdapter, TrainerCallback):
                 f"Load it from {state.best_model_checkpoint}, which Trainer could not.",
             )
         hold_in_config(model, self.calibrator)
-        self._fold(self._network)
-        hold_in_config(model, self.calibrator)
-
-    def _head(self, network: Network) -> Head:
-        head = network.find_head()
-        if hasattr(network.model, "peft_config") and not head.weight.requires_grad:
-            raise CannotFoldError("PEFT does not save its last layer, which is frozen")
-        return head
+        self._fold(model, self._network)
+        if self.folded:
+            hold_in_config(model, self.calibrator)
+            state.best_model_checkpoint = str(
+                Path(state.best_model_checkpoint).with_name(_FINISHED)
+            )
+            self._trainer.save_model(state.best_model_checkpoint, _internal_call=True)
 
     def _metrics(self, prediction: Any) -> dict[str, float]:
         trainer, control = self._trainer, self._trainer.control

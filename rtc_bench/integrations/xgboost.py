@@ -20,7 +20,7 @@ from rtc_bench.calibration.criteria import DEFAULT_CRITERION
 from rtc_bench.calibration.folding import Rescaling
 from rtc_bench.calibration.inputs import as_labels
 from rtc_bench.errors import InputError
-from rtc_bench.integrations.base import CALIBRATOR_KEY, arguments_of, callers, weights_or_none
+from rtc_bench.integrations.base import CALIBRATOR_KEY, arguments_of, weights_or_none
 from rtc_bench.integrations.booster import BoosterAdapter
 from rtc_bench.integrations.xgboost_trees import first_rounds, rescale
 
@@ -70,7 +70,7 @@ class XGBoostStopper(BoosterAdapter, TrainingCallback):
             raise self._own_stopping_error("XGBoost's early_stopping_rounds or EarlyStopping")
         if not arguments.get("obj") and (cause := self._obstacle(model)):
             raise InputError(f"XGBoostStopper cannot score this model: {cause}.")
-        _refuse_pipeline()
+        self._refuse_pipeline()
         has_offset = self._validation.get_base_margin().size > 0
         self._begin("β would have to scale the rows' base_margin too" if has_offset else None)
         self._earlier_rounds, self._can_cut = model.num_boosted_rounds(), _can_cut(model)
@@ -144,12 +144,14 @@ class XGBoostStopper(BoosterAdapter, TrainingCallback):
     @staticmethod
     def _obstacle(model: Any) -> str | None:
         learner = json.loads(_booster_of(model).save_config())["learner"]
-        if (objective := learner["objective"]["name"]) not in _OBJECTIVES:
+        objective, shape = learner["objective"]["name"], learner["learner_model_param"]
+        # Only a custom objective trains several classes under the default one's name.
+        if objective not in _OBJECTIVES and int(shape["num_class"]) < 2:
             return (
                 f"the objective {objective} gives no logits of classes, "
-                "as binary:logistic and multi:softprob do"
+                "as binary:logistic does, or binary:logitraw beside a custom objective"
             )
-        if int(learner["learner_model_param"]["num_target"]) > 1:
+        if int(shape["num_target"]) > 1:
             return "it predicts several targets, not one class"
         return None
 
@@ -181,21 +183,6 @@ def _can_cut(booster: Booster) -> bool:
     dropout = re.findall(r'"(?:rate_drop|one_drop)":"([^"]*)"', config)
     kind = json.loads(config)["learner"]["gradient_booster"]["name"]
     return kind == "gbtree" and not any(map(float, dropout))
-
-
-def _refuse_pipeline() -> None:
-    """A pipeline transforms the training rows, but cannot reach a callback's validation rows."""
-    for frame in callers():
-        owner = frame.f_locals.get("self") if frame.f_code.co_name == "fit" else None
-        kinds = {kind.__name__ for kind in type(owner).__mro__}
-        if "RefinementClassifier" in kinds:
-            return  # It holds out rows that are already transformed.
-        steps = getattr(owner, "steps", ()) if "Pipeline" in kinds else ()
-        if any(hasattr(step, "transform") for _, step in steps[:-1]):
-            raise InputError(
-                "XGBoostStopper's validation rows do not pass through a Pipeline's earlier steps. "
-                "End the pipeline with rtc_bench.RefinementClassifier(XGBClassifier()) instead."
-            )
 
 
 def _to_bytes(matrix: DMatrix | None) -> bytes | None:

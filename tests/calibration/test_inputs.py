@@ -28,6 +28,21 @@ def test_the_probabilities_of_a_rare_event_are_refused():
         rtc_bench.fit_calibrator(probabilities, rng.random(2000) < probabilities)
 
 
+def test_margins_around_the_log_odds_of_two_in_three_are_not_taken_for_probabilities():
+    rng = np.random.default_rng(0)
+    chances = rng.uniform(0.4, 0.92, 2000)
+    margins = 0.66 + (chances - 0.66) / 2
+    assert rtc_bench.fit_calibrator(margins, rng.random(2000) < chances).beta > 1
+
+
+def test_a_calibrator_refuses_a_batch_of_probabilities_but_no_single_row():
+    calibrator, probabilities = rtc_bench.fit_calibrator(LOGITS, LABELS), softmax(LOGITS, axis=1)
+    for form in probabilities, probabilities[:, 1]:
+        with pytest.raises(ValueError, match="probabilities, not logits"):
+            calibrator.predict_proba(form)
+    assert calibrator.predict_proba([[0.3, 0.7]]).shape == (1, 2)
+
+
 def test_isotonic_regression_interpolates_between_the_tiniest_probabilities():
     calibrator = rtc_bench.fit_calibrator([-730, -715, 5], [0, 1, 1], "isotonic")
     # e^−720 lies e^−5 of the way from e^−730 to e^−715, and smoothing adds an eighth.

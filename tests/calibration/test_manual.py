@@ -50,7 +50,7 @@ def test_the_numpy_example_predicts_like_the_saved_calibrator(columns, tmp_path,
     logits, labels = plain.noisy_logits(np.random.default_rng(0), 200, 3)
     logits = logits[:, columns] + 2
     labels = labels if logits.size > 200 else labels == 0
-    for method in set(built_in()) - {"none", "isotonic"}:
+    for method in set(built_in()) - {"isotonic"}:
         calibrator = rtc_bench.fit_calibrator(logits, labels, method)
         calibrator.save("other.json")
         by_hand = apply(json.loads(Path("other.json").read_text()), logits)

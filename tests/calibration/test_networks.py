@@ -65,8 +65,12 @@ class Summed(Auxiliary):
 
 
 class Scaled(nn.Linear):
+    def __init__(self, *shape, start=1.0):
+        super().__init__(*shape)
+        self.scale = nn.Parameter(torch.tensor(start))
+
     def forward(self, x):
-        return 3 * super().forward(x)
+        return self.scale * super().forward(x)
 
 
 HEADS = {
@@ -161,7 +165,7 @@ def test_a_head_without_a_bias_takes_a_temperature_alone(is_checked):
         assert model.training
         assert torch.equal(torch.get_rng_state(), draws)
     x_val, y_val, steps, _ = train(model, stopper)
-    history, _ = recompute(steps, y_val, intercept=not is_checked)
+    history, _ = recompute(steps, y_val, intercept=False)
     assert stopper.history == pytest.approx(history, abs=1e-5)
     best = steps[stopper.best_step - 1]
     stopper.finish(model, x_val)
@@ -182,9 +186,8 @@ UNFOLDABLE = {
 def test_what_cannot_be_folded_is_named_before_training_and_loses_nothing_after(head):
     model, stopper = network(*UNFOLDABLE[head]()), Stopper()
     x_val, y_val, steps, _ = train(model, stopper, n_epochs=6)
-    if head != "normalised":  # Its statistics start as the identity, which does fold.
-        with pytest.raises(InputError, match="fold=False"):
-            Stopper().check(network(*UNFOLDABLE[head]()), x_val)
+    with pytest.raises(InputError, match="fold=False"):
+        Stopper().check(network(*UNFOLDABLE[head]()), x_val)
     with pytest.raises(InputError, match="fold=False"):
         stopper.finish(model, x_val)
     assert (model(x_val).detach().numpy() == steps[stopper.best_step - 1]).all()
@@ -201,6 +204,27 @@ def test_another_calibrator_stays_with_the_stopper_and_says_so():
     expected = plain.calibrated(best, y_val, best)
     loaded = pickle.loads(pickle.dumps(stopper))
     assert loaded.calibrate(model(x_val)) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_stopper_does_not_apply_a_calibrator_that_fold_has_taken():
+    model, stopper = network(nn.Linear(32, 3)), Stopper()
+    x_val, *_ = train(model, stopper, n_epochs=3)
+    rtc_bench.fold(model, stopper.calibrator, example=x_val)
+    with pytest.raises(InputError, match="calibrate twice"):
+        stopper.calibrate(model(x_val))
+
+
+def test_a_pixels_classes_are_found_also_under_autocast():
+    torch.manual_seed(0)
+    model, images, stopper = nn.Conv2d(2, 3, 1), torch.randn(5, 2, 8, 8), Stopper()
+    with torch.autocast("cpu"):
+        stopper.check(model, images)
+    logits, labels = model(images).movedim(1, -1).flatten(0, 2), (images[:, 0] > 0).flatten()
+    stopper.update(logits, labels, model.state_dict())
+    expected = stopper.calibrate(logits)
+    stopper.finish(model, images)
+    found = model(images).softmax(1).movedim(1, -1).flatten(0, 2).detach().numpy()
+    assert found == pytest.approx(expected, abs=1e-5)
 
 
 def test_other_rows_than_were_scored_are_refused():
@@ -230,7 +254,7 @@ def test_misuse_of_fold_names_its_cause():
         (nn.Linear(4, 3), shifted, None, "example=x"),
         (nn.Linear(4, 3, bias=False), shifted, x, "intercept=False"),
         (nn.Linear(4, 5), shifted, x, "for 3 classes, but the model has 5"),
-        (Scaled(4, 3), shifted, x, "No calibrator can be folded"),
+        (Scaled(4, 3, start=3.0), shifted, x, "No calibrator can be folded"),
         (nn.Linear(4, 3), rtc_bench.fit_calibrator(logits, labels, "ts"), x, "not this 'ts'"),
         ("model", shifted, x, "A str cannot"),
     ]:

@@ -35,7 +35,7 @@ def untrained(iterations, **changes):
         (2, {"class_weights": [1, 9], "boost_from_average": True}, None),
         (3, {"metric_period": 5, "use_best_model": False}, None),
         (3, {"class_weights": [1, 9, 2], "best_model_min_trees": 11}, WEIGHTS),
-        (2, {"model_shrink_rate": 0.05}, None),
+        (2, {"model_shrink_rate": 0.05, "boost_from_average": True}, None),
         (3, {"model_shrink_rate": 0.05, "use_best_model": False}, WEIGHTS),
         (2, {"grow_policy": "Depthwise"}, None),
         (
@@ -50,17 +50,17 @@ def test_it_returns_the_calibrated_model_that_retraining_would_choose(n_classes,
     val = catboost.Pool(x_val, WORDS[y_val], weight=weights)
     models = [
         untrained(count, **changes | {"use_best_model": False}).fit(x, WORDS[y], eval_set=val)
-        for count in range(1, 13)
+        for count in range(1, 16)
     ]
     steps = [model.predict(x_val, "RawFormulaVal") for model in models]
     history, expected = recompute(steps, y_val, weights)
     stopper = CatBoostStopper()
-    model = stopper.train(untrained(12, **changes), x, WORDS[y], eval_set=val)
+    model = stopper.train(untrained(15, **changes), x, WORDS[y], eval_set=val)
     assert stopper.history == pytest.approx(history, abs=1e-5)
-    assert stopper.best_round == np.argmin(history) + 1 < 12
+    assert stopper.best_round == np.argmin(history) + 1 < 15
     assert model.tree_count_ == stopper.best_round or "grow_policy" in changes
     assert stopper.predict_proba(x_val) == pytest.approx(expected, abs=1e-4)
-    assert model.get_params() == untrained(12, **changes).get_params()
+    assert model.get_params() == untrained(15, **changes).get_params()
 
     best = pickle.loads(pickle.dumps(models[np.argmin(history)]))
     rtc_bench.fold(
@@ -155,6 +155,17 @@ def test_refinement_classifier_trains_it():
     expected = recompute(steps, y_val)[1]
     for fitted in model, model.estimator_:
         assert fitted.predict_proba(x_val) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "weighting",
+    [{"class_weights": {"low": 20}}, {"class_weights": [20, 1], "class_names": ["low", "high"]}],
+)
+def test_refinement_classifier_takes_its_categories_and_named_classes(weighting):
+    x, y, *_ = with_categories(2)
+    trees = untrained(3, cat_features=["region"], **weighting)
+    model = rtc_bench.RefinementClassifier(trees, calibrator="none").fit(x, WORDS[y])
+    assert (model.predict(x) == "low").mean() > 0.7
 
 
 def test_what_the_last_release_saved_predicts_the_same():

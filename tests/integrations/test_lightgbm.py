@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import plain
 import pytest
 from adapters import (
     RELEASED,
@@ -17,7 +18,10 @@ from adapters import (
     with_categories,
 )
 from scipy.special import expit, softmax
+from sklearn.datasets import make_classification
 from sklearn.metrics import log_loss
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import rtc_bench
 from rtc_bench.errors import InputError
@@ -149,6 +153,27 @@ def test_fold_takes_the_best_round_of_lightgbms_own_stopping():
     assert LightGBMStopper.calibrated_proba(booster, x_val) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+def test_margins_that_its_probabilities_round_away_are_never_scored_too_kindly(rate):
+    x, y = make_classification(4800, n_informative=6, weights=[0.997], flip_y=0.002, random_state=0)
+    rows, val = lightgbm.Dataset(x[:3600], y[:3600]), lightgbm.Dataset(x[3600:], y[3600:])
+    parameters = BINARY | {"is_unbalance": True, "learning_rate": rate}
+    stopper = LightGBMStopper()
+    booster = lightgbm.train(parameters, rows, 15, [val], callbacks=[stopper])
+    assert np.abs(lightgbm.train(parameters, rows, 15).predict(x, raw_score=True)).max() > 100
+    margins = as_columns(booster.predict(x[3600:], raw_score=True))
+    assert plain.logloss(margins, y[3600:]) <= min(stopper.history) < 0.05
+
+
+def test_refinement_classifier_weighs_the_classes_that_were_named():
+    (x, y, *_), found = table(), []
+    for labels, weights in (y, {0: 20}), (y + 1, {1: 20}), (np.array(["a", "b"])[y], {"a": 20}):
+        trees = lightgbm.LGBMClassifier(n_estimators=3, class_weight=weights, verbose=-1)
+        model = rtc_bench.RefinementClassifier(trees, calibrator="none", random_state=0)
+        found.append(model.fit(x, labels).predict_proba(x)[:, 0].mean())
+    assert found[0] == found[1] == found[2] > 0.8
+
+
 def test_rounds_that_find_no_split_leave_the_class_shares():
     booster = train(BINARY | {"min_gain_to_split": 1e9}, 3, LightGBMStopper())
     assert booster.predict(table()[2]) == pytest.approx(table()[3].mean(), abs=0.005)
@@ -214,7 +239,14 @@ def test_refinement_classifier_trains_it():
 
 def test_misuse_names_its_cause():
     stopper, rows = LightGBMStopper(), lightgbm.Dataset(*table()[:2])
+    pipeline, (x, y, x_val, y_val) = (
+        make_pipeline(StandardScaler(), lightgbm.LGBMClassifier()),
+        table(),
+    )
+    held_out = {"eval_X": x_val, "eval_y": y_val, "callbacks": [stopper]}
+    routed = {f"lgbmclassifier__{name}": value for name, value in held_out.items()}
     for misuse, cause in [
+        (lambda: pipeline.fit(x, y, **routed), "Pipeline"),
         (lambda: train(BINARY, 2, stopper, valid_sets=None), "held-out rows"),
         (lambda: train(BINARY | {"objective": "l2"}, 2, stopper), "objective regression"),
         (lambda: train(BINARY | {"n_iter_no_change": 3}, 2, stopper), "early_stopping_round"),

@@ -195,6 +195,30 @@ def test_a_resumed_training_remembers_a_best_epoch_before_the_break():
     assert (first.logits() == second.logits()).all()
 
 
+def test_a_fit_that_resumes_after_its_last_epoch_ends_like_the_first():
+    saver = ModelCheckpoint(save_last=True)
+    trainer(6, LightningStopper(), saver).fit(first := Net(), *loaders())
+    trainer(6, LightningStopper()).fit(second := Net(), *loaders(), ckpt_path=saver.last_model_path)
+    assert (first.logits() == second.logits()).all()
+
+
+def test_a_new_stopper_that_loads_the_finished_model_has_nothing_left_to_apply():
+    saver, model, stopper = ModelCheckpoint(), Net(), LightningStopper()
+    trainer(4, LightningStopper(), saver).fit(Net(), *loaders())
+    trainer(4, stopper).test(model, loaders()[1], saver.best_model_path, verbose=False)
+    found = stopper.calibrator.predict_proba(model.logits())
+    assert found == pytest.approx(model.probabilities(), abs=1e-6)
+
+
+def test_a_step_may_change_its_batch():
+    class Popping(Net):
+        def validation_step(self, batch, index):
+            return {"labels": batch.pop(), "logits": self.layers(batch[0].mul_(2))}
+
+    trainer(2, stopper := LightningStopper()).fit(Popping(), *loaders())
+    assert stopper.folded
+
+
 def test_a_training_that_began_with_the_papers_method_still_ends_calibrated():
     saver, model, resumed = ModelCheckpoint(save_last=True), Net(), LightningStopper()
     trainer(8, LightningStopper(None, "ts-refinement", "ts"), saver).fit(Net(), *loaders())

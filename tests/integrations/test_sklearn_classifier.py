@@ -71,6 +71,12 @@ def test_the_estimator_that_it_keeps_is_the_best_stage(estimator):
     assert model.estimator_.predict_proba(x) == pytest.approx(stages[model.best_step_ - 1])
 
 
+def test_the_estimators_own_early_stopping_gives_way_to_the_patience():
+    trees = HistGradientBoostingClassifier(learning_rate=1, early_stopping=True, n_iter_no_change=1)
+    model = RefinementClassifier(trees, patience=12, cv=SPLIT).fit(*whole_table(2))
+    assert model.n_iter_ == model.best_step_ + 12
+
+
 @pytest.mark.filterwarnings("ignore:Trying to unpickle")
 def test_what_the_last_release_pickled_predicts_the_same():
     model, (rows, expected) = (

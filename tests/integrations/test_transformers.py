@@ -92,7 +92,9 @@ def test_the_saved_model_is_the_best_one_calibrated(n_classes, weights, changes)
     assert stopper.history == pytest.approx(history, abs=1e-5)
 
     fitted.save_model("best")
-    for folder in "best", fitted.state.best_model_checkpoint:
+    finished = kind.from_pretrained(fitted.state.best_model_checkpoint)
+    assert own_probabilities(finished) == pytest.approx(expected, abs=1e-4)
+    for folder in "best", f"runs/checkpoint-{fitted.state.best_global_step}":
         loaded = kind.from_pretrained(folder)
         probabilities = TrainerStopper.calibrator_of(loaded).predict_proba(held_out_logits(loaded))
         assert probabilities == pytest.approx(expected, abs=1e-4)

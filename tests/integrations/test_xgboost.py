@@ -208,6 +208,13 @@ def test_a_custom_objective_gives_margins():
     expected = recompute(steps, table()[3])[1]
     assert expit(booster.predict(val)) == pytest.approx(expected[:, 1], abs=1e-4)
 
+    calibrator = rtc_bench.fit_calibrator(steps[-1] + 5, table()[3])
+    with pytest.raises(InputError, match="binary:logitraw"):
+        rtc_bench.fold(whole, calibrator)
+    whole.set_param("objective", "binary:logitraw")
+    found = expit(rtc_bench.fold(whole, calibrator).predict(val))
+    assert found == pytest.approx(calibrator.predict_proba(steps[-1])[:, 1], abs=1e-5)
+
 
 def test_a_base_margin_cannot_be_folded_and_goes_on_with_a_held_calibrator():
     train, val = matrices()

@@ -18,6 +18,8 @@ class Auto(Calibrator):
     parameters: ClassVar = {"beta": 0, "intercept": 1}
     beta: float
     intercept: np.ndarray
+    # Whether `rtc_bench.fold` has given it to a model.
+    is_folded = False
 
     def __init__(self, intercept: bool = True) -> None:
         self._may_shift = intercept

@@ -64,7 +64,7 @@ class Calibrator(ABC):
 
     def test_scores(self, test: Predictions) -> dict[str, float]:
         """Every metric of the calibrated probabilities."""
-        probabilities = self.predict_proba(test.logits)
+        probabilities = self._predict(test.logits)
         return metrics.score_probabilities(probabilities, test.labels, test.weights)
 
     def save(self, path: str | os.PathLike[str]) -> None:
