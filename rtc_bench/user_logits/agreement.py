@@ -1,5 +1,6 @@
 """Whether the scores bear out the classes that their columns were tied to."""
 
+import re
 import shlex
 
 import numpy as np
@@ -7,12 +8,13 @@ import pandas as pd
 
 from rtc_bench.data.reading.text import listed, quoted
 from rtc_bench.errors import InputError
-from rtc_bench.user_logits.classes import REMEDY, Classes, are_alike, are_numbered
+from rtc_bench.user_logits.classes import REMEDY, Classes, are_alike, say_what_they_are
 
 # In standard errors: evidence that chance would hardly give, and some evidence.
 _CLEAR, _SOME = 3, 2
 _MIN_ROWS = 20
 _ROWS_PER_TURN = 4
+_FEATURE_NAME = re.compile(r"(?i)(?:[xfv]|var|pc)\d+|feat(?:ure)?[ _]?\d+")
 
 
 def rows_to_judge_by(labels: np.ndarray, count: int) -> np.ndarray:
@@ -38,10 +40,16 @@ def check_agreement(classes: Classes, logits: np.ndarray, labels: np.ndarray) ->
         )
 
 
-def check_all_are_scores(classes: Classes, logits: np.ndarray, labels: np.ndarray) -> None:
+def check_all_are_scores(
+    classes: Classes, logits: np.ndarray, labels: np.ndarray, is_declared: bool
+) -> None:
     """Taken for a class, a column of amounts, epochs or predictions would change every result."""
-    columns = classes.columns
-    absent = classes.absent
+    columns, absent = classes.columns, classes.absent
+    if (absent or len(columns) == 2) and _FEATURE_NAME.fullmatch(columns[0]) and not is_declared:
+        raise InputError(
+            f"{listed(columns)} are named like features. Pass those that are to --drop, or if each "
+            "is the score of a class, add --logits."
+        )
     top = np.delete(logits, absent, axis=1).max(axis=1, keepdims=True)
     copies_top = len(labels) >= _MIN_ROWS and (logits[:, absent] == top).all(axis=0).any()
     if absent and (copies_top or not are_alike(columns)):
@@ -49,18 +57,27 @@ def check_all_are_scores(classes: Classes, logits: np.ndarray, labels: np.ndarra
             f"no row has the class of {listed([columns[k] for k in absent])}, which may be none. "
             f"{REMEDY} One that numbers checkpoints goes to --step."
         )
-    if not classes.by_position or len(columns) != 2:
+    is_named = say_what_they_are(classes)
+    if len(columns) != 2 or (is_named and not classes.by_position):
         return
     # A reference class has the logit 0 throughout.
     sizes = [size for size in np.median(np.abs(logits), axis=0) if size] or [1]
     ranks = _standard_ranks(logits)
     leads = [_lead(ranks[:, k], labels == k) for k in (0, 1) if ranks[:, k].any()]
-    needed = -_CLEAR if are_numbered(columns) or len(labels) < _MIN_ROWS else _SOME
-    if max(sizes) > 5 * min(sizes) or min(leads, default=needed) < needed:
+    needed = -_CLEAR if is_named or len(labels) < _MIN_ROWS else _SOME
+    is_spoilt = not is_named and _one_alone_is_better(logits, labels)
+    if max(sizes) > 5 * min(sizes) or min(leads, default=needed) < needed or is_spoilt:
         raise InputError(
             f"{listed(columns)} do not look like the scores of {listed(classes.names)}, in that "
             f"order. {REMEDY}"
         )
+
+
+def _one_alone_is_better(logits: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether one of two columns clearly ranks the rows better than their difference does."""
+    ranks = _standard_ranks(np.c_[logits[:, 1] - logits[:, 0], -logits[:, 0], logits[:, 1]])
+    gains = (ranks[:, 1:] - ranks[:, :1]) * (labels - labels.mean())[:, None]
+    return bool((gains.sum(axis=0) > _CLEAR * np.linalg.norm(gains, axis=0)).any())
 
 
 def _refuse_better_pairing(classes: Classes, ranks: np.ndarray, labels: np.ndarray) -> None:

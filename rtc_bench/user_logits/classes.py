@@ -77,6 +77,14 @@ def are_alike(columns: Sequence[str]) -> bool:
     )
 
 
+def say_what_they_are(classes: Classes) -> bool:
+    """Whether the columns are named as scores or classes, or after labels that are words."""
+    words = words_of(classes.columns[0])
+    if are_numbered(classes.columns):
+        return bool(_SCORE_NAME.search(words) or re.match(r"\d|class|label", words))
+    return not classes.by_position
+
+
 def in_order(columns: Sequence[str]) -> tuple[str, ...]:
     """Numbered names by their numbers, and others as they stand."""
     if not are_numbered(columns):

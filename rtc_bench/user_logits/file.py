@@ -22,13 +22,13 @@ from rtc_bench.user_logits.checkpoints import UNLABELLED, Step, find_checkpoints
 from rtc_bench.user_logits.classes import Classes, match_classes
 from rtc_bench.user_logits.lists import join_one_hot, split_lists
 from rtc_bench.user_logits.saved import Layout
-from rtc_bench.user_logits.scale import Scale, as_logits, blocks, find_scale
+from rtc_bench.user_logits.scale import Scale, as_logits, find_scale
 from rtc_bench.wording import counted
 
 # The label that torch and transformers leave out of the loss.
 _IGNORE_INDEX = "-100"
-# So many rows show what the columns hold.
-_MAX_JUDGED = 5000
+# So many rows show what the columns hold. Of many classes, fewer are copied.
+_MAX_JUDGED, _JUDGED_CELLS = 5000, 2**18
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
         values = np.column_stack([columns.pop(name) for name in classes.columns])
         pa.default_memory_pool().release_unused()
 
-        n_judged = min(blocks(values)[0].stop, _MAX_JUDGED)
+        n_judged = min(_MAX_JUDGED, max(_JUDGED_CELLS // values.shape[1], len(values) // 10))
         some = np.random.default_rng(0).permutation(len(values))[:n_judged]
         saved_scale = saved.scale if saved else None
         scale = find_scale(values[some], classes.columns, options.scale, saved_scale)
@@ -93,7 +93,7 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
         if target:
             some = rows_to_judge_by(labels, n_judged)
             if scale == "logits" and not (saved and saved.columns):
-                check_all_are_scores(classes, logits[some], labels[some])
+                check_all_are_scores(classes, logits[some], labels[some], bool(options.scale))
             check_agreement(classes, logits[some].astype(float), labels[some])
         weights = _weights(grid, weight, labels) if weight else None
         layout = Layout(classes.names, classes.columns, tuple(grid.columns), scale)

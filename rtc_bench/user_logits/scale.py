@@ -21,7 +21,7 @@ _LOG_NAME = re.compile(r"\b(log|ln) ?(p|prob\w*)\b")
 # In fewer rows, logits may well lie between 0 and 1.
 _MIN_ROWS = 20
 _LOG_OF_ZERO = np.log(1e-30)
-_BLOCK_CELLS = 2**19
+_BLOCK_CELLS = 2**16
 
 
 def find_scale(

@@ -416,8 +416,7 @@ def test_flags_say_how_the_file_is_written(calibrate):
     assert answer["classes"] == ["ą", "ę", "ż"]
 
 
-def test_memory_stays_within_three_times_the_logits(calibrate, monkeypatch):
-    monkeypatch.setattr("rtc_bench.user_logits.scale._BLOCK_CELLS", 20_000)
+def test_memory_stays_within_three_times_the_logits(calibrate):
     rng = np.random.default_rng(0)
     logits, labels = rng.standard_normal((20_000, 100), np.float32), rng.integers(100, size=20_000)
     np.savez("small.npz", z=logits[:200, :3], y=labels[:200] % 3)

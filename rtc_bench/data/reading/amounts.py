@@ -16,6 +16,8 @@ LOCALES = {".": ("en", "en_IN"), ",": ("de",)}
 
 # A price may end in ",-" for no cents, and an area in m2.
 _AMOUNT = re.compile(rf"({BEFORE})({DIGITS})(?:[.,]-*)?(\D*(?:m\d)?)", re.ASCII)
+# R 12 and R12.50 are rand, but R12 is a code.
+_RAND = re.compile(r"[-(]?R(?: -?\d.*|-?[\d, ]+[.,]\d\d\)?)")
 _SIGNS = {"n": 1, "+n": 1, "-n": -1, "n-": -1, "(n)": -1}
 
 
@@ -42,13 +44,11 @@ def read_amount(text: str) -> Amount:
     sign = _SIGNS.get(re.sub(r"[^-+()]", "", before) + "n" + re.sub(r"[^-+()]", "", after))
     prefix, suffix = before.strip("-+( "), after.strip("-) ")
     # Other text before a number makes it a name, as in "room 12", and so does "5-star".
-    if (
-        not sign
-        or re.search(r"-\w", after)
-        or not (prefix in ("", "%", "'") or _is_currency(prefix))
-    ):
+    is_priced = _is_currency(prefix) or bool(_RAND.fullmatch(text))
+    if not sign or re.search(r"-\w", after) or not (is_priced or prefix in ("", "%", "'")):
         return Amount({})
-    if _is_currency(unit := prefix + suffix):
+    unit = prefix + suffix
+    if _is_currency(unit) or (is_priced and not suffix):
         return Amount(_values(digits), sign, unit, is_money=True)
     return Amount(_values(digits), sign, re.sub(r"(?<=\w{3})s$", "", unit))  # 1 year, 2 years
 

@@ -33,18 +33,24 @@ _ORDERS = {
 _MINUTES = [one + zone for zone in ("", "%z") for one in ("%M:%S", "%M", "%M:%S.%f")]
 # The hour is kept from `strptime`, since that of a duration may be 24 or more.
 _PARTS = r"^(?P<date>.*?)(?:(?:^|[-_t:,日\pZ])(?P<hour>\d\d?):(?P<minutes>\d\d.*))?$"
+# 20240131T093000 and 2024_01_31, and the year that Unix and Twitter put after the time.
+_TIDY_MOMENT = (
+    (rf"^({YEAR})(\d\d)(\d\d)[t_ ](\d\d):?(\d\d):?(\d\d)", r"\1-\2-\3 \4:\5:\6"),
+    (rf"^({YEAR})_(\d\d)_(\d\d)", r"\1-\2-\3"),
+    (rf"^(\D+\d\d?)( \d\d:.*) ({YEAR})$", r"\1 \3\2"),
+)
 _TIDY_DATE = (
     (r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)|(sep)t\b", r"\1\2"),
     (rf"^(\d\d?)(\d\d)({YEAR})$", r"\1 \2 \3"),
     ("([a-z]+)", r" \1 "),
-    ("[-/., \xa0\u202f年月日]+", " "),
+    ("[-/., \xa0\u202f年月日년월일]+", " "),
     ("^ | $", ""),
 )
 _TIDY_MINUTES = (("[ \xa0\u202f]|[ap]m|z|utc|gmt", ""), (r"([-+]\d\d)$", r"\1:00"), ("^$", "00"))
 # Trying the formats is slow, so other words rule a column out first.
 _WORDS_OF_DATES = (
     r"(?i:\PL|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*"
-    "|st|nd|rd|th|[ap]m|utc|gmt|[tz年月日])+"
+    "|st|nd|rd|th|[ap]m|utc|gmt|[tz年月日년월일])+"
 )
 # 1.2.10 is a version, 1 2 3 a list, and 2020/12 a fraction.
 _LOOKALIKES = r"\d\.\d+\.\d\d?|\d\d\.\d\.\d\d?|\d+ [\d ]+|\d{4}(?:[^-\d]\d+|-\d)"
@@ -144,7 +150,8 @@ def _readings(text: pd.Series) -> dict[str, np.ndarray]:
         arrow(text)[:200].cast(pa.timestamp("us"))  # A long cast that fails is slow.
         return dict.fromkeys(_ORDERS, _days(_unix_seconds(arrow(text))))
     cells, spelled = text.factorize()
-    parts = pc.extract_regex(pc.utf8_lower(pa.array(spelled)), _PARTS).flatten()
+    moments = _tidied(pd.Series(spelled).str.lower(), _TIDY_MOMENT)
+    parts = pc.extract_regex(arrow(moments).combine_chunks(), _PARTS).flatten()
     dates, hours, minutes = (pd.Series(part, dtype=TEXT, name=text.name) for part in parts)
     dates, minutes = dates.fillna("?"), minutes.fillna("?")
     hour = hours.fillna("").replace("", "0").astype("int8[pyarrow]").to_numpy(int)

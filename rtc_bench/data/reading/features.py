@@ -11,6 +11,7 @@ import pandas as pd
 from rtc_bench.data.dataset import Column
 from rtc_bench.data.reading.categories import Categories, read_categories
 from rtc_bench.data.reading.dates import (
+    YEAR,
     are_dates_without_separators,
     date_share,
     fits_format,
@@ -19,7 +20,16 @@ from rtc_bench.data.reading.dates import (
 from rtc_bench.data.reading.grid import Grid
 from rtc_bench.data.reading.numbers import NumberReader, number_share
 from rtc_bench.data.reading.readings import Parsed, ambiguity
-from rtc_bench.data.reading.text import MISSING, cite, filled, listed, matches, quoted, spread
+from rtc_bench.data.reading.text import (
+    MISSING,
+    cite,
+    filled,
+    listed,
+    matches,
+    quoted,
+    sample,
+    spread,
+)
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
 
@@ -36,6 +46,15 @@ _MAX_UNITS = 5
 # In fewer rows, values are often all different by chance.
 _MIN_ID_ROWS = 20
 _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index)$|^id[^a-z]|^unnamed: \d|^column 1$)|[a-z]I[dD]$")
+_CENTS = r"\d[\d,.' ]*[.,]\d\d"
+# Text that could not be read and hardly repeats, but is not like an identifier either.
+_NEAR_MISSES = {
+    rf"(\d\d[-./_ ]\d\d[-./_ ]{YEAR}|{YEAR}-\d\d-\d\d|{YEAR}\d{{4}} \d\d:\d\d)( .{{1,20}})?": (
+        "a date",
+        "Add --date-format",
+    ),
+    rf"\D{{1,8}}{_CENTS}\D{{0,8}}|{_CENTS} .{{1,10}}": ("an amount", "Leave only its numbers"),
+}
 
 
 @dataclass(frozen=True)
@@ -106,6 +125,7 @@ class FeatureReader:
 
     def _text(self, cells: pd.Series) -> Feature:
         if _hardly_repeats(cells):
+            _refuse_near_miss(sample(cells))
             reason = "an identifier or free text, as its values hardly repeat"
             return self._drop(cells.name, reason, "--categorical")
         return self._categorical(cells.name, read_categories(cells))
@@ -164,7 +184,8 @@ def _refuse_mixture(cells: pd.Series, parsed: Parsed) -> None:
     forms = parsed.unread.str.replace(r"\d[\d.,]*", "0", regex=True).unique().tolist()
     n_numbered = sum("0" in form for form in forms)
     are_codes = n_numbered > _MAX_UNITS
-    are_steps = n_numbered == len(forms) and cells.nunique() <= MAX_CATEGORIES
+    are_whole = not (parsed.values % 1 > 0).any()
+    are_steps = are_whole and n_numbered == len(forms) and cells.nunique() <= MAX_CATEGORIES
     n_values = pd.Series(parsed.values).nunique()
     if n_values > _SCALE_LENGTH and not are_codes and (not are_steps or _hardly_repeats(cells)):
         name = shlex.quote(cells.name)
@@ -174,6 +195,13 @@ def _refuse_mixture(cells: pd.Series, parsed: Parsed) -> None:
             f"{counted(len(parsed.unread), 'cell')} such as {cite(parsed.unread)}",
             f"Add --numerical {name} to take those as missing, or --categorical or --drop.",
         )
+
+
+def _refuse_near_miss(few: pd.Series) -> None:
+    for pattern, (kind, remedy) in _NEAR_MISSES.items():
+        if matches(few, pattern).sum() > _CLEAN_SHARE * len(few):
+            reason = f"{cite(few)} may be {kind} or an identifier"
+            raise ambiguity(few, reason, f"{remedy}, or pass the column to --drop.")
 
 
 def _hardly_repeats(cells: pd.Series) -> bool:

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from rtc_bench.data.reading.grid import Grid
-from rtc_bench.data.reading.numbers import NumberReader
+from rtc_bench.data.reading.numbers import NumberReader, number_share
 from rtc_bench.data.reading.text import (
     MISSING_NUMBER,
     TEXT,
+    cite,
     filled,
     looks_like_number,
     matches,
@@ -60,6 +61,25 @@ def drop_stray_rows(grid: Grid) -> None:
     if strays:
         grid.left_out.append(f"{counted(len(strays), 'row')} of totals, units or remarks")
     grid.drop_rows(strays)
+    if grid.separator:
+        _refuse_commented_rows(grid.cells(next(iter(grid.columns))))
+
+
+def _refuse_commented_rows(first: pd.Series) -> None:
+    """Among rows that start with 12 or Rome, one with #12 or #Rome may have been struck out."""
+    is_marked = matches(first, "#.+")
+    if not 0 < is_marked.sum() < len(first) / 4:
+        return
+    marked, others = first[is_marked], first[~is_marked]
+    bare = marked.str.lstrip("# ")
+    is_alike = bare.isin(others.dropna().unique()).to_numpy()
+    if number_share(others) > 0.9:
+        is_alike = is_alike | [looks_like_number(text) for text in bare]
+    if is_alike.any():
+        raise InputError(
+            f"{cite(marked[is_alike])} may start a comment or a row of data. Remove such rows, or "
+            "their #."
+        )
 
 
 def _suspects(grid: Grid, target: str | None) -> pd.Index:
@@ -76,11 +96,13 @@ def _suspects(grid: Grid, target: str | None) -> pd.Index:
         alone = alone.intersection(ends)
     for text in (one for one in (labels, first) if one.dtype == TEXT):
         alone = alone.union(grid.rows[matches(text, _SUBTOTAL)])
+    if labels.dtype == TEXT:
+        alone = alone.union(grid.rows[matches(labels, "# .*")][:_MAX_SUSPECTS])
     return alone.union(ends.difference(filled(labels.loc[ends], ["-"]).index))
 
 
 def _kind(grid: Grid, row: int, target: str | None) -> str | None:
-    """What the row is, or None if it may be data."""
+    """What the row is, or None if it may be data. Where another table starts, it refuses."""
     cells, index = _cells_of(grid, row), grid.rows.get_loc(row)
     numbers = [name for name, text in cells.items() if looks_like_number(text)]
     words = [name for name in cells if name not in numbers and cells[name] not in MISSING_NUMBER]
@@ -100,6 +122,15 @@ def _kind(grid: Grid, row: int, target: str | None) -> str | None:
         is_apart = grid.rows[index - 1] < row - 1 or re.match(r"[#*]|.*:( |$)", cells[words[0]])
         if target in cells or (is_low and is_apart):
             return "a remark"
+    elif words and not numbers and target in words:
+        if cells[words[0]].startswith("# "):
+            return "a remark"
+        usual = _cells_of(grid, grid.rows[len(grid.rows) // 2])
+        if any(looks_like_number(usual.get(name, "")) for name in words) or cells[target] == target:
+            raise InputError(
+                f"row {row}, which starts with {quoted(cells[words[0]])}, looks like the header or "
+                "legend of another table. Keep one table in the file, under one row of names."
+            )
     return None
 
 

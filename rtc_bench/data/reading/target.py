@@ -28,9 +28,12 @@ from rtc_bench.wording import counted
 MAX_CLASSES = 1000
 # Up to these counts, different numbers are taken for classes without asking.
 _FEW_FRACTIONS, _FEW_WHOLE_NUMBERS = 10, 20
-# What may stand for a missing label, and what may also do so beside a yes and a no.
-_MARKER = re.compile(r"(?i)n[./]?a\.?|k\.a\.|null|nan|[-–—.]+|#nv|#\S+[!?]|\((blank|empty)\)|-99+")
-_NO_ANSWER = re.compile(r"(?i)none|missing|unknown|unlabell?ed|tbd|99+")
+# What may stand for a missing label, and what may also do so beside numbers or answers.
+_MARKER = re.compile(
+    r"(?i)n[./]?a\.?|n\.d\.|k\.a\.|null|nan|[-–—.?]+|#(nv|\w/\w|\S+[!?])|-99+"
+    r"|[(<\[](blank|empty|null|none|missing)[)>\]]"
+)
+_NO_ANSWER = re.compile(r"(?i)none|nil|missing|unknown|undefined|unlabell?ed|tbd|99+|\*")
 # Beside one of these, NA is North America.
 _REGIONS = {"eu", "eur", "europe", "emea", "asia", "apac", "latam", "as", "af", "oc", "sa"}
 _SYNONYMS = dict.fromkeys(("yes", "y", "true", "1"), "yes")
@@ -91,12 +94,15 @@ def _doubtful_labels(labels: Sequence[str], words: set[str]) -> list[str]:
     doubtful = [one for one in labels if _MARKER.fullmatch(one) and one not in classes]
     if len(labels) == 3 and len(words & (YES | NO)) == 2:
         doubtful += filter(_NO_ANSWER.fullmatch, labels)
+    elif len(others := [one for one in labels if not one.isdigit()]) == 1:
+        doubtful += filter(_NO_ANSWER.fullmatch, others)
     return doubtful if len(labels) > 2 else []
 
 
 def _gist(label: str) -> str:
-    """What is left without case, accents, quotes, a full stop, and gaps between words."""
-    letters = unicodedata.normalize("NFD", name_key(label)).strip(".'\"") or label
+    """The label without case, accents, quotes, a full stop, a comment, and gaps between words."""
+    bare = name_key(label).partition(" # ")[0]
+    letters = unicodedata.normalize("NFD", bare).strip(".'\"") or label
     return re.sub(r"[\u0300-\u036f]|(?<=[^\W\d])[-_ ](?=[^\W\d])", "", letters)
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 TEXT = pd.ArrowDtype(pa.string())
-PADDING = " \t\r\n\0\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
+PADDING = " \t\r\n\0\x1a\xa0\u2009\u200b\u200e\u200f\u202a\u202c\u202f\u3000\ufeff"
 # What only a program writes, for a value that it lacks,
 NO_VALUE = (
     *("?", "NaN", "nan", "NaT", "<NA>", "\\N"),

@@ -13,6 +13,7 @@ from rtc_bench.data.reading.text import TEXT, cite, matches, sample
 
 _DAY, _MONTH = r"[12]\d|3[01]|0?[1-9]", r"0[1-9]|1[0-2]"
 _PERIOD = r"[1-4]\d|5[0-3]|0?[1-9]"
+_CLOCK = r"(?:(?:[01]\d|2[0-3])(?:[0-5]\d){1,2})?"
 # Months, quarters and weeks, which have one order: 01.2021, 012021, Q1 2021, 2021-W05.
 _PERIODS = (
     rf"(?i:[QHWM]|[CK]W)? ?(?P<month>{_PERIOD})[-/., ]?(?P<year>{YEAR})",
@@ -20,9 +21,9 @@ _PERIODS = (
 )
 # Dates that are also plausible as numbers, which then sort differently.
 _LOOKALIKES = {
-    "%d%m%y": rf"(?P<day>{_DAY})(?P<month>{_MONTH})(?P<year>\d\d)",
-    "%m%d%y": r"(?P<month>1[0-2]|0?[1-9])(?P<day>[0-3]\d)(?P<year>\d\d)",
-    "%d%m%Y%H%M": rf"(?P<day>\d\d?)(?P<month>[0-3]\d)(?P<year>{YEAR})\d{{4}}(?:\d\d)?",
+    "%d%m%y": rf"(?P<day>{_DAY})(?P<month>{_MONTH})(?P<year>\d\d){_CLOCK}",
+    "%m%d%y": rf"(?P<month>1[0-2]|0?[1-9])(?P<day>[0-3]\d)(?P<year>\d\d){_CLOCK}",
+    "%d%m%Y%H%M": rf"(?P<day>\d\d?)(?P<month>[0-3]\d)(?P<year>{YEAR})(?:\d\d){{1,3}}",
     "%Y%d%m": rf"(?P<year>{YEAR})(?P<day>[0-3]\d)(?P<month>{_MONTH})",
     "%j%Y": rf"(?P<day>\d{{1,3}})(?P<year>{YEAR})",
     "%m%y": r"(?P<month>1[0-2]|0?[1-9])(?P<year>\d\d)",

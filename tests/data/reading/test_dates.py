@@ -20,6 +20,7 @@ DATE_FORMATS = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-
 DATE_FORMATS += ["%d-%b-%y", "%B %d, %Y", "%a, %d %B %Y", "%Y年%m月%d日"]
 DATE_FORMATS += ["%d%b%Y", "%d%b%y", "%d%m%Y", "%m%d%Y", "%m.%Y", "%m/%Y", "%d%b%Y:%H:%M:%S"]
 TIME_FORMATS = ["%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.%f", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M"]
+TIME_FORMATS += ["%Y%m%dT%H%M%S", "%Y_%m_%d", "%a %b %d %H:%M:%S %Y", "%Y년 %m월 %d일"]
 
 
 def serials(moments):
@@ -66,6 +67,14 @@ def test_ambiguous_dates_are_refused_with_a_way_out(load_column):
     assert load_column(cells, categorical=("x",)).categorical_names == ("x",)
     with pytest.raises(InputError, match="row 2 has the day first, but '01/31/2024' in row 3"):
         load_column(["31/01/2024", "01/31/2024"])
+
+
+def test_dates_in_an_unknown_format_are_not_dropped_as_identifiers(load, frame):
+    frame = frame.assign(x=pd.date_range("2020-01-01", periods=60, freq="50D"))
+    written = frame.assign(x=frame["x"].dt.strftime("%d.%m.%Y %H.%M"))
+    with pytest.raises(InputError, match=r"in row 2 may be a date.*--date-format"):
+        load(written)
+    assert load(written, date_format="%d.%m.%Y %H.%M").fingerprint() == load(frame).fingerprint()
 
 
 def test_a_duration_may_pass_24_hours(load_column):

@@ -21,6 +21,7 @@ def first_values(table, count):
         ["١٢", "٣٤"],
         ["36 months", "60 months"],
         [*"23456789JQKA", "10"],
+        [f"R{i}" for i in range(40)],
         [f"room {i}" for i in range(40)],
         [f"{i}-star" for i in range(20)],
         ["<1", *map(str, range(1, 21)), *[">20"] * 5],

@@ -86,6 +86,10 @@ SPELLINGS = {
     "totals": lambda f: csv(f) + "Total,9,9,9,,,60\n\nSource: us\n",
     "footer-under-the-target": lambda f: csv(f[["churn", *f.columns[:-1]]]) + "Source: us\n",
     "heading-under-the-target": lambda f: with_line(csv(f[["churn", *f.columns[:-1]]]), 9, "North"),
+    "comments-under-the-target": lambda f: with_line(
+        with_line(csv(f[["churn", *f.columns[:-1]]]), 9, "# checked"), 30, "# checked"
+    ),
+    "comment-as-wide-as-a-row": lambda f: with_line(csv(f), 9, "# a, b, c, d, e, f, g"),
     "backslashes": lambda f: csv(f, quoting=QUOTE_NONE, escapechar="\\"),
     "header-again": lambda f: csv(f[:30]) + csv(f[30:]),
     "space-before-quotes": spaced,

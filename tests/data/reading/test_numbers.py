@@ -33,6 +33,9 @@ def first_values(table, count):
         (["12,5 m²", "-3 m²"], [12.5, -3]),
         (["EUR 12", "EUR -1,200.50", "7"], [12, -1200.5, 7]),
         (["R$ 12", "R$ 1.200,50", "-R$ 3"], [12, 1200.5, -3]),
+        (["R 12", "R 1 200,50", "-R 3"], [12, 1200.5, -3]),
+        (["R12.50", "R1,200.00"], [12.5, 1200]),
+        (["\u200e12.5", "\u202a$3\u202c"], [12.5, 3]),
         (["Rs. 1,00,000", "Rs.12"], [100_000, 12]),
         (["12 zł", "3,50 zł"], [12, 3.5]),
         (["Fr. 12.-", "Fr. 1'200.50"], [12, 1200.5]),
@@ -87,6 +90,16 @@ def test_amounts_among_other_text_are_refused_with_a_way_out(load_column, spell)
     with pytest.raises(InputError, match=r"but also .* in row \d+\. Add --numerical x"):
         load_column(cells)
     assert load_column(cells, numerical=("x",)).numerical_names[0] == "x"
+
+
+def test_measurements_beside_a_detection_limit_are_refused(load_column):
+    with pytest.raises(InputError, match=r"'<5' in row \d+\. Add --numerical x"):
+        load_column([*(f"{i}.5" for i in range(5, 40)), *["<5"] * 10])
+
+
+def test_amounts_in_an_unknown_currency_are_not_dropped_as_identifiers(load, frame):
+    with pytest.raises(InputError, match=r"'K [\d.]+' in row 2 may be an amount.*--drop"):
+        load(frame.assign(income=frame["income"].map("K {:.2f}".format)))
 
 
 def test_the_flag_names_a_text_that_is_missing(load_column):

@@ -31,7 +31,7 @@ def test_beside_numbers_or_answers_a_marker_is_no_label(load, pair, gap):
     assert (table.class_names, table.left_out) == (pair, ("10 rows without a label",))
 
 
-@pytest.mark.parametrize("gap", ["NA", "-", "Null", "N.A.", "#NV", "-999"])
+@pytest.mark.parametrize("gap", ["NA", "-", "Null", "N.A.", "#NV", "#N/D", "(null)", "??", "-999"])
 def test_beside_other_words_a_flag_says_what_a_marker_is(load, gap):
     frame = labelled(["cat", "dog", gap] * 10)
     with pytest.raises(InputError, match=f"'{gap}' in row 4 may be a class.*--missing="):
@@ -45,6 +45,11 @@ def test_beside_other_words_a_flag_says_what_a_marker_is(load, gap):
 )
 def test_markers_that_the_others_show_to_be_classes(load, labels):
     assert load(labelled(labels * 10)).class_names == labels
+
+
+def test_a_word_for_no_answer_beside_numbered_classes_is_refused(load):
+    with pytest.raises(InputError, match="'unknown' in row 5 may be a class"):
+        load(labelled(["0", "1", "2", "unknown"] * 10))
 
 
 def test_letter_case_makes_no_class_and_no_category(load):
@@ -63,6 +68,7 @@ def test_letter_case_makes_no_class_and_no_category(load):
         ("1", "yes", "0"),
         (">50K", ">50K.", "<=50K"),
         ("sí", "si", "no"),
+        ("no", "no # check", "yes"),
         ("a b", "a_b", "c"),
     ],
 )
