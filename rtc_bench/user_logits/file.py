@@ -28,7 +28,7 @@ from rtc_bench.wording import counted
 # The label that torch and transformers leave out of the loss.
 _IGNORE_INDEX = "-100"
 # So many rows show what the columns hold. Of many classes, fewer are copied.
-_MAX_JUDGED, _JUDGED_CELLS = 5000, 2**18
+_MAX_JUDGED, _JUDGED_CELLS = 5000, 2**17
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def test_beside_numbers_or_answers_a_marker_is_no_label(load, pair, gap):
 @pytest.mark.parametrize("gap", ["NA", "-", "Null", "N.A.", "#NV", "#N/D", "(null)", "??", "-999"])
 def test_beside_other_words_a_flag_says_what_a_marker_is(load, gap):
     frame = labelled(["cat", "dog", gap] * 10)
-    with pytest.raises(InputError, match=f"'{gap}' in row 4 may be a class.*--missing="):
+    with pytest.raises(InputError, match=f"'{re.escape(gap)}' in row 4 may be a class.*--missing="):
         load(frame)
     assert load(frame, missing=(gap,)).class_names == ("cat", "dog")
     assert load(frame, categorical=("churn",)).shape.n_classes == 3
