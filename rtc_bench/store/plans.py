@@ -83,8 +83,8 @@ def progress_of(store: Store, plans: Mapping[str, StoredPlan]) -> dict[str, pd.D
     """Each plan's runs, with the columns `state` and, for a failed one, `cause`."""
     finished, causes, progress = store.read(RUNS, ()), store.failures(), {}
     for name, plan in plans.items():
-        runs = plan.runs.sort_values("run", kind="stable").drop_duplicates(SLOT).sort_index()
-        is_done = matching(runs, finished.part(name), SLOT) | (runs["run"] == "")
+        runs, of_winners = plan.runs.drop_duplicates(SLOT), plan.runs[plan.runs["run"] == ""]
+        is_done = matching(runs, stack([finished.part(name), of_winners]), SLOT)
         runs = runs.assign(state="pending", cause=runs["run"].map(causes))
         runs.loc[runs["cause"].notna(), "state"] = "failed"
         runs.loc[is_done, "state"] = "done"

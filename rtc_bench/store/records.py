@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
-from rtc_bench.calibration.temperature import at_bound
 from rtc_bench.store.keys import Identity, PlannedRun, split_version, training_name
 from rtc_bench.store.provenance import Provenance
 from rtc_bench.store.tables import CANDIDATES, CURVES, RUNS, SCORES, STUDIES, Schema
@@ -95,6 +94,9 @@ def scores_table(config: int) -> Schema:
 
 
 def score_rows(shared: Mapping[str, Any], choices: Mapping[str, Choice]) -> Iterator[Row]:
+    # Imported late, since commands that only read should not wait for numba.
+    from rtc_bench.calibration.temperature import at_bound
+
     for rule, choice in choices.items():
         criterion, criterion_version = split_version(rule)
         for calibrator, metrics in choice["test"].items():

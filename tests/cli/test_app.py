@@ -55,7 +55,7 @@ def test_debug_shows_the_traceback(cli, arguments):
 
 @pytest.mark.parametrize(
     ("command", "unwanted"),
-    [("--help", "numpy numba"), ("status", ""), ("plot --experiment none", "")],
+    [("--help", "numpy numba"), ("summary", "numba"), ("plot --experiment none", "")],
 )
 def test_light_commands_load_no_heavy_library(cli, command, unwanted):
     cli(*TREES, "--splits", 1)
