@@ -3,12 +3,12 @@
 import random
 import re
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import TREES, Killed, kill_at
+from sweeps import TREES, Killed, kill_at, stored_trainings
 
 import rtc_bench
 
@@ -153,3 +153,16 @@ def test_random_commands_and_kills_only_add_rows_and_leave_what_the_model_says(c
         assert expected in (None, counts_in(result.stderr))
         assert before <= cells(folder)
         assert_holds(folder, models[folder], values)
+
+
+def test_once_a_run_is_stored_no_later_moment_of_a_kill_loses_it(cli):
+    command, is_stored = [*TREES, "--splits=1", "--steps=2", "--study=none"], []
+    for moment in count():
+        try:
+            with kill_at(moment):
+                cli(*command, "--results", moment)
+            break
+        except Killed:
+            is_stored.append(bool(stored_trainings(str(moment))))
+    assert is_stored == sorted(is_stored)
+    assert min(is_stored.count(False), is_stored.count(True)) > 3
