@@ -9,40 +9,18 @@ It is of the quickest of three turns each. Balanced class weights make `auto` fi
 import sys
 import time
 
-import torch
-from boosters import BOOSTERS, TABLES, Task, Training
-from networks import NETWORKS
-from peer import markdown_table
-from threadpoolctl import threadpool_limits
-
-N_ROUNDS, N_EPOCHS = 100, 10
+from boosters import Task, Training
+from libraries import print_for_each
 
 
-def ratio(train: Training, task: Task, n_steps: int) -> float:
+def ratio(train: Training, task: Task, n_steps: int) -> str:
     seconds: dict[bool, list[float]] = {True: [], False: []}
     for ours in (True, False) * 3:
         started = time.process_time()
         train(task, ours, n_steps, n_steps)
         seconds[ours].append(time.process_time() - started)
-    return min(seconds[True]) / min(seconds[False])
-
-
-def main(*libraries: str) -> None:
-    torch.set_num_threads(1)
-    rows = []
-    for library in libraries or BOOSTERS | NETWORKS:
-        train, n_steps = (
-            (BOOSTERS | NETWORKS)[library],
-            N_ROUNDS if library in BOOSTERS else N_EPOCHS,
-        )
-        for balanced in False, True:
-            ratios = [ratio(train, Task.of(table, balanced), n_steps) for table in TABLES]
-            rows.append(
-                [library, "balanced" if balanced else "none", *(f"{r:.2f}" for r in ratios)]
-            )
-    print(markdown_table(["Library", "Class weights", *TABLES], rows))
+    return f"{min(seconds[True]) / min(seconds[False]):.2f}"
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main(*sys.argv[1:])
+    print_for_each(ratio, sys.argv[1:], n_rounds=100, n_epochs=10)

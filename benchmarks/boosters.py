@@ -11,8 +11,6 @@ import xgboost
 import rtc_bench
 from rtc_bench.data import catalog
 
-TABLES = ("credit-g", "yeast", "spambase", "magic", "letter")
-
 
 @dataclass(frozen=True)
 class Task:

@@ -7,14 +7,11 @@ It is one split of five bundled tables: a check of the adapters, too small to be
 
 import sys
 
-import torch
-from boosters import BOOSTERS, TABLES, Task, Training
-from networks import NETWORKS
-from peer import markdown_table
+from boosters import Task, Training
+from libraries import print_for_each
 from sklearn.metrics import log_loss
-from threadpoolctl import threadpool_limits
 
-N_ROUNDS, N_EPOCHS, PATIENCE = 1000, 100, 20
+PATIENCE = 20
 
 
 def losses(train: Training, task: Task, n_steps: int) -> str:
@@ -27,20 +24,5 @@ def losses(train: Training, task: Task, n_steps: int) -> str:
     return f"{native:.4f} → {ours:.4f}"
 
 
-def main(*libraries: str) -> None:
-    torch.set_num_threads(1)
-    rows = []
-    for library in libraries or BOOSTERS | NETWORKS:
-        train, n_steps = (
-            (BOOSTERS | NETWORKS)[library],
-            N_ROUNDS if library in BOOSTERS else N_EPOCHS,
-        )
-        for balanced in False, True:
-            cells = [losses(train, Task.of(table, balanced), n_steps) for table in TABLES]
-            rows.append([library, "balanced" if balanced else "none", *cells])
-    print(markdown_table(["Library", "Class weights", *TABLES], rows))
-
-
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main(*sys.argv[1:])
+    print_for_each(losses, sys.argv[1:], n_rounds=1000, n_epochs=100)

@@ -18,7 +18,7 @@ _LONGEST_STEP = 4.0
 _SHORT_STEP = 1.0
 # A class this far below the top has a probability that float64 cannot add to 1.
 _NEGLIGIBLE = 40.0
-_CHUNK_CELLS = 2**21
+_CHUNK_CELLS = 2**18
 
 
 class Rows(NamedTuple):

@@ -424,7 +424,7 @@ def test_memory_stays_within_three_times_the_logits(calibrate):
     np.savez("t.npz", z=logits, y=labels)
     tracemalloc.start()
     try:
-        calibrate(Path("t.npz"), "--output", "p.parquet", "--calibrator", "ts")
+        calibrate(Path("t.npz"), "--output", "p.parquet")
         assert tracemalloc.get_traced_memory()[1] < 3 * logits.nbytes
     finally:
         tracemalloc.stop()
