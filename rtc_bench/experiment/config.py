@@ -44,6 +44,8 @@ class Option:
     in_caption: bool = False
     # Whether runs that differ in it belong to different experiments.
     in_protocol: bool = False
+    # Whether it changes what a run trains. It is then in `Run.options`, its key and the protocol.
+    in_identity: bool = False
 
 
 def _several(value: Any) -> tuple[Any, ...]:
@@ -58,8 +60,8 @@ def _shard(given: Any) -> Any:
     return match.groups()
 
 
-def _size(help: str, *, in_protocol: bool = False) -> Option:
-    return Option(SCALE, "N", help, in_caption=True, in_protocol=in_protocol)
+def _size(help: str, *, in_identity: bool = False) -> Option:
+    return Option(SCALE, "N", help, in_caption=True, in_identity=in_identity)
 
 
 def _role(help: str) -> Option:
@@ -155,7 +157,7 @@ class Config(BaseModel):
     max_rows: Annotated[Count | None, _size("Subsample larger datasets to this size.")] = None
     train_rows: Annotated[
         Annotated[int, Field(ge=10)] | None,
-        _size("Train on this many rows; validate and test on as many as before.", in_protocol=True),
+        _size("Train on this many rows; validate and test on as many as before.", in_identity=True),
     ] = None
     recipe: Annotated[
         str | None,
@@ -231,7 +233,13 @@ class Config(BaseModel):
     def protocol(self) -> dict[str, Any]:
         """The given options that an experiment's runs must share."""
         names = (name for name, option in OPTIONS.items() if option.in_protocol)
-        return {OPTIONS[n].each or n: getattr(self, n) for n in names if getattr(self, n)}
+        given = {OPTIONS[n].each or n: getattr(self, n) for n in names if getattr(self, n)}
+        return given | self.identity()
+
+    def identity(self) -> dict[str, Any]:
+        """The given options that change what a run trains."""
+        values = {name: getattr(self, name) for name in OPTIONS if OPTIONS[name].in_identity}
+        return {name: value for name, value in values.items() if value is not None}
 
 
 OPTIONS = {
@@ -265,6 +273,10 @@ def _by_field(settings: Mapping[str, Any], kind: str) -> dict[str, Any]:
     for key, value in settings.items():
         if (name := names.get(key)) is None:
             raise unknown(kind, key, map(flag, OPTIONS))
+        if name in fields:
+            raise InputError(f"The {kind} {key!r} repeats {flag(name)!r} in another spelling.")
+        if isinstance(value, bool) and OPTIONS[name].metavar:
+            raise InputError(f"The {kind} {key!r} cannot be yes or no. If it is text, quote it.")
         if value is not None:
             fields[name] = _assignments(value) if name == "hyperparameters" else value
     return fields
@@ -273,7 +285,7 @@ def _by_field(settings: Mapping[str, Any], kind: str) -> dict[str, Any]:
 def _assignments(given: Any) -> dict[str, Any]:
     """By [MODEL.]KEY, from a mapping or from texts such as `mlp.dropout=0.1`."""
     if isinstance(given, Mapping):
-        return {key: _number_or(value) for key, value in given.items()}
+        return {str(key): _number_or(value) for key, value in given.items()}
     found = {}
     for text in _several(given):
         key, equals, value = str(text).partition("=")

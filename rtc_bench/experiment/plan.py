@@ -16,7 +16,7 @@ from rtc_bench.store.finished import FinishedRun, copied_rows, finished_searches
 from rtc_bench.store.folder import Say, Store, lock
 from rtc_bench.store.keys import PlannedRun, split_version
 from rtc_bench.store.notes import ExperimentNotes
-from rtc_bench.store.plans import StoredPlan, place_plan, stored_plans
+from rtc_bench.store.plans import StoredPlan, place_plan, taken_names
 from rtc_bench.store.tables import SIZES, StoredTable
 from rtc_bench.store.trajectory import Trajectory
 from rtc_bench.wording import counted
@@ -59,7 +59,7 @@ class Plan:
         return runs
 
     @cached_property
-    def stored(self) -> StoredPlan:
+    def to_store(self) -> StoredPlan:
         """As a results folder keeps it: readable without models or data."""
         one = self.experiment
         data = {run.data.source.name: run.data for run in self.runs}
@@ -100,8 +100,8 @@ class Work:
 
     @classmethod
     def of(cls, plan: Plan, store: Store, finished: Finished) -> "Work":
-        plans = stored_plans(store)
-        name, difference = place_plan(plans, plan.experiment.name, plan.stored)
+        plans = taken_names(store)
+        name, difference = place_plan(plans, plan.experiment.name, plan.to_store)
         winners = finished_searches(store, name) if (plans[name].runs["run"] == "").any() else {}
         missing, repeated, copies = [], Counter[str](), []
         for run in plan.runs:
@@ -125,8 +125,8 @@ class Work:
         return cls(plan, name, difference, missing, repeated, copies)
 
     @property
-    def labels(self) -> dict[str, str]:
-        """The columns that name its experiment."""
+    def experiment_columns(self) -> dict[str, str]:
+        """The values that name its experiment in each of its rows."""
         one = self.plan.experiment
         return {"experiment": self.name, "suite": one.suite.name, "preset": one.preset}
 
@@ -145,9 +145,9 @@ def save_plan(work: Work, store: Store, finished: Finished) -> Work:
     """Add the plan to the folder, with the rows that other experiments have for it."""
     with lock(store.folder):
         plan = work.plan
-        if place_plan(stored_plans(store), plan.experiment.name, plan.stored)[0] != work.name:
+        if place_plan(taken_names(store), plan.experiment.name, plan.to_store)[0] != work.name:
             work = Work.of(plan, store, finished)  # Another command has just taken the name.
-        store.add([*plan.stored.tables(work.name), *_copied_tables(work, store)])
+        store.add([*plan.to_store.tables(work.name), *_copied_tables(work, store)])
     return work
 
 
@@ -157,11 +157,13 @@ def _copied_tables(work: Work, store: Store) -> Iterator[StoredTable]:
         by_kind[bool(place.config)].append((run, place))
     for is_random, copies in by_kind.items():
         recording = experiment.search_recording if is_random else experiment.default_recording
-        yield from copied_rows(store, work.labels, copies, recording.names)
+        yield from copied_rows(store, work.experiment_columns, copies, recording.names)
 
 
 def _lacks(run: Run, finished: FinishedRun, store: Store) -> list[str]:
     """What the run asks for that this training does not have, in words."""
+    if not finished.recorded:
+        return ["stored scores"]
     absent = [name for name in run.recording.required if name not in finished.recorded]
     lacks = dict.fromkeys(_in_words(name, absent) for name in absent)
     if run.keep_logits:
@@ -176,4 +178,5 @@ def _in_words(required: str, absent: Sequence[str]) -> str:
     criterion, _, calibrator = required.partition(" + ")
     name, version = split_version(criterion if criterion in absent else calibrator)
     kind = "criterion" if criterion in absent else "calibrator"
-    return f"the {kind} {name} as it is now" if version else f"the {kind} {name}"
+    cause = " as it is now (an edit changes its version, as does an upgrade from 0.2)"
+    return f"the {kind} {name}{cause if version else ''}"

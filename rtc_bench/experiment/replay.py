@@ -97,7 +97,7 @@ def replay(
                     n_lost += 1
                 advance(1)
     finally:
-        store.add()
+        store.fold_pending()
     names = sorted({run.row["experiment"] for run in runs})
     return ReplayOutcome(read_results(store, names), n_lost)
 

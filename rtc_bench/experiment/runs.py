@@ -1,9 +1,10 @@
 """The runs that make up an experiment."""
 
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
@@ -36,13 +37,18 @@ class Run:
     n_steps: int
     recording: Recording
     keep_logits: bool = False
-    train_rows: int | None = None
+    # The options that change what it trains, by their fields of `Config`.
+    options: Mapping[str, Any] = field(default_factory=dict)
     # A trial ends after one step, and is not stored.
     is_trial: bool = False
 
     @property
     def model(self) -> type[Model]:
         return self.plugin.target
+
+    @property
+    def train_rows(self) -> int | None:
+        return self.options.get("train_rows")
 
     @property
     def identity(self) -> Identity:
@@ -54,8 +60,7 @@ class Run:
             hyperparameters=self.hyperparameters,
             n_steps=self.n_steps,
         )
-        if self.train_rows:
-            identity["train_rows"] = self.train_rows
+        identity.update(cast(Identity, self.options))
         versions = [self.plugin.version or self.model.version, self.suite.version]
         return identity if versions == [1, 1] else {**identity, "versions": versions}
 
@@ -100,25 +105,27 @@ def model_version(plugin: Plugin) -> str:
 
 def runs_on(experiment: Experiment, data: InspectedData) -> Iterator[Run]:
     """The runs on one dataset. More splits or configurations leave the earlier ones as they are."""
-    first = experiment.config.first_split or 0
+    first, options = experiment.config.first_split or 0, experiment.config.identity()
     for split in range(first, first + experiment.splits):
         seed = split_seed(data.shape.n_rows, split)
         for plugin in experiment.models:
             model, steps = plugin.target, experiment.steps.get(plugin.name)
-            for config in range(1 + (experiment.configs if model.search_steps else 0)):
+            for number in range(1 + (experiment.configs if model.search_steps else 0)):
                 settings, n_steps = model.defaults, model.default_steps
-                if config:
-                    rng = np.random.default_rng([seed, zlib.crc32(plugin.name.encode()), config])
+                if number:
+                    rng = np.random.default_rng([seed, zlib.crc32(plugin.name.encode()), number])
                     settings, n_steps = settings | model.sample(rng), model.search_steps
                 yield Run(
-                    experiment.suite,
-                    data,
-                    split,
-                    plugin,
-                    config,
-                    {**settings, **experiment.overrides[plugin.name]},
-                    steps or n_steps,
-                    experiment.search_recording if config else experiment.default_recording,
-                    experiment.config.keep_logits,
-                    experiment.config.train_rows,
+                    suite=experiment.suite,
+                    data=data,
+                    split=split,
+                    plugin=plugin,
+                    config=number,
+                    hyperparameters={**settings, **experiment.overrides[plugin.name]},
+                    n_steps=steps or n_steps,
+                    recording=experiment.search_recording
+                    if number
+                    else experiment.default_recording,
+                    keep_logits=experiment.config.keep_logits,
+                    options=options,
                 )

@@ -23,10 +23,11 @@ from rtc_bench.experiment.train import Failure, Success, WorkerOptions
 from rtc_bench.experiment.trials import try_models
 from rtc_bench.npz import save_arrays
 from rtc_bench.progress import Listener
-from rtc_bench.store.finished import finished_runs
-from rtc_bench.store.keys import UNLISTED, PlannedRun
+from rtc_bench.store.finished import finished_runs, stored_marks
+from rtc_bench.store.keys import UNLISTED, PlannedRun, content_key
 from rtc_bench.store.opening import open_to_read, open_to_write
 from rtc_bench.store.reading import results_of_command
+from rtc_bench.store.records import LAST_LOGLOSS
 from rtc_bench.store.results import Results
 from rtc_bench.store.trajectory import Trajectory
 from rtc_bench.wording import counted
@@ -65,6 +66,10 @@ class Sweep:
     def finished(self) -> Finished:
         """The runs that the folder had when the sweep began."""
         return finished_runs(self.store)
+
+    @cached_property
+    def _marks(self) -> Mapping[str, Mapping[str, float]]:
+        return stored_marks(self.store)
 
     def plan(self) -> list[Work]:
         """Downloads what is missing, except in a dry run, which writes nothing at all."""
@@ -114,9 +119,9 @@ class Sweep:
             for sentence in (_announcement(work), *work.reasons(), *self._hints(work)):
                 self._say(sentence)
             for run in work.missing:
-                places[run.key].append((work.labels, run.planned))
+                places[run.key].append((work.experiment_columns, run.planned))
         n_failed = self.train(self.to_train(works), places)
-        results = results_of_command(self.store, {work.name: work.plan.stored for work in works})
+        results = results_of_command(self.store, {work.name: work.plan.to_store for work in works})
         return SweepOutcome(results, n_failed, n_unavailable)
 
     def train(self, runs: Sequence[Run], places: Mapping[str, Sequence[Place]]) -> int:
@@ -140,10 +145,10 @@ class Sweep:
                         self._keep(run, outcome, places[run.key])
                     advance(run.seconds(has_gpu))
                     if time.monotonic() - folded_at > _FOLD_SECONDS:
-                        self.store.add()
+                        self.store.fold_pending()
                         folded_at = time.monotonic()
         finally:
-            self.store.add()
+            self.store.fold_pending()
         return n_failed
 
     def _keep(self, run: Run, outcome: Success, places: Sequence[Place]) -> None:
@@ -151,6 +156,11 @@ class Sweep:
         store, record = self.store, outcome.record
         training = record.training(run.key)
         earlier = {one.training for one in self.finished.get(run.key, ())}
+        if training in earlier:  # It may still have gone another way after its best step.
+            ours, theirs = record.marks(), self._marks.get(training, {})
+            if any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys()):
+                ending = [ours.get(name) for name in (*run.suite.criteria, LAST_LOGLOSS)]
+                training = f"{run.key}-{content_key([training, ending])[:8]}"
         if earlier and training not in earlier:
             self._say(f"{run.planned} trained differently this time. Both trainings are kept.")
         if run.keep_logits:
@@ -160,7 +170,7 @@ class Sweep:
             save_arrays(store.predictions_path(training), **outcome.predictions.arrays())
         names = {labels["experiment"] for labels, _ in places} - {UNLISTED}
         notes: dict[str, Any] = {name: {"provenance": [record.provenance]} for name in names}
-        store.add_pending([record.rows(*place) for place in places], notes)
+        store.add_pending([record.rows(*place, training) for place in places], notes)
         store.failure_path(run.key).unlink(missing_ok=True)
         discard_checkpoint(store.folder, run.key)
 
@@ -202,7 +212,7 @@ class Sweep:
         if is_extended and any(self.store.logits_folder(one).exists() for one in again):
             hints.append("Some runs have their logits: `rtc-bench replay` would not train them.")
         plugins = self.store.notes()[work.name]["versions"].keys()
-        if missing and (unnamed := plugins - work.plan.stored.notes["versions"].keys()):
+        if missing and (unnamed := plugins - work.plan.to_store.notes["versions"].keys()):
             hints.append(
                 f"The new runs will lack {', '.join(sorted(unnamed))}, which earlier ones have. "
                 "Name them with --criterion or --calibrator, or replay them afterwards."

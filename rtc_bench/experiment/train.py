@@ -119,17 +119,17 @@ def train(run: Run, split: Split[Any], device: str, options: WorkerOptions) -> S
                     f"at step {recorder.n_steps} of {run.n_steps}"
                 )
     record = RunRecord(
-        run.identity,
-        run.data.shape.n_rows,
-        len(split.val_labels),
-        recorder.choices(),
-        dict(recorder.curve),
-        {SIZES.name: recorder.subsamples.rows()} if recorder.subsamples else {},
-        time.monotonic() - started,
-        provenance(device),
-        _chance_logloss(split),
-        model.ties,
-        split.n_effective,
+        identity=run.identity,
+        n_rows=run.data.shape.n_rows,
+        n_val=len(split.val_labels),
+        choices=recorder.choices(),
+        curve=dict(recorder.curve),
+        studies={SIZES.name: recorder.subsamples.rows()} if recorder.subsamples else {},
+        seconds=time.monotonic() - started,
+        provenance=provenance(device),
+        chance_logloss=_chance_logloss(split),
+        ties=model.ties,
+        n_effective=split.n_effective,
     )
     if checkpoint.trajectory and run.keep_logits:
         checkpoint.trajectory.flush()

@@ -115,6 +115,8 @@ def missing_note(about: Mapping[str, Any]) -> str:
     if (largest := max(about.get("searches", ()), default=0)) > about["protocol"].get("configs", 0):
         shown = counted(about["protocol"]["configs"], "configuration")
         notes.append(f"Tuned over {shown}, as not every search has {largest}.")
+    if names := about.get("tuned_less"):
+        notes.append(f"Tuned only over fewer configurations, and so not shown: {some(names)}.")
     if about["unavailable"]:
         notes.append(f"Not downloaded: {some(about['unavailable'])}.")
     return " ".join(notes)

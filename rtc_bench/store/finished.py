@@ -9,7 +9,7 @@ import pandas as pd
 
 from rtc_bench.store.folder import Store
 from rtc_bench.store.keys import PlannedRun, curve_column, recorded_names, split_version
-from rtc_bench.store.records import scores_table
+from rtc_bench.store.records import LAST_LOGLOSS, scores_table
 from rtc_bench.store.tables import (
     CANDIDATES,
     CASE,
@@ -37,7 +37,7 @@ class FinishedRun(NamedTuple):
 
 def finished_runs(store: Store) -> dict[str, list[FinishedRun]]:
     """By the run's key."""
-    done, studied = _trainings(store, RUNS), _trainings(store, SIZES)
+    done, studied, scored = _trainings(store, RUNS), _trainings(store, SIZES), set()
     found, columns = defaultdict(list), ["experiment", *PlannedRun._fields, "training"]
     for schema in (SCORES, CANDIDATES):
         for rows in store.parts(schema, columns):
@@ -48,7 +48,28 @@ def finished_runs(store: Store) -> dict[str, list[FinishedRun]]:
                     names |= {SIZES.name}
                 planned = PlannedRun(run[0], run[1], int(run[2]), int(run[3]), run[4])
                 found[planned.run].append(FinishedRun(experiment, planned, training, names))
+                scored.add((experiment, training))
+    if lost := done - scored:  # Their table of scores has been deleted.
+        for experiment, *run, training in store.read(RUNS, columns).rows[columns].to_numpy():
+            if (experiment, training) in lost:
+                found[run[4]].append(
+                    FinishedRun(experiment, PlannedRun(*run), training, frozenset())
+                )
     return dict(found)
+
+
+def stored_marks(store: Store) -> dict[str, dict[str, float]]:
+    """By training, `RunRecord.marks` as far as the tables have them of built-in criteria."""
+    marks: dict[str, dict[str, float]] = defaultdict(dict)
+    for schema in (SCORES, CANDIDATES):
+        for rows in store.parts(schema, ["step"]):
+            rows = rows[rows["criterion_version"] == ""].drop_duplicates(["training", "criterion"])
+            for training, criterion, step in rows[["training", "criterion", "step"]].to_numpy():
+                marks[training][criterion] = step
+    for rows in store.parts(CURVES, ["val_logloss"]):
+        for training, loss in rows.groupby("training")["val_logloss"].last().items():
+            marks[training][LAST_LOGLOSS] = loss
+    return marks
 
 
 def finished_searches(store: Store, experiment: str) -> dict[Any, dict[int, frozenset[str]]]:

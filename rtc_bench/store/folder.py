@@ -65,8 +65,8 @@ class Store:
     """The tables of a folder in today's format. The module `opening` opens any folder.
 
     Rewriting a table for each run would be slow, so a run's rows first wait in a small file in
-    `pending/`. Reading includes them, and `add` folds them in. Adding the same rows twice changes
-    nothing, so a kill at any moment is harmless.
+    `pending/`. Reading includes them, and `fold_pending` moves them into the tables. Adding the
+    same rows twice changes nothing, so a kill at any moment is harmless.
     """
 
     def __init__(self, folder: Path, say: Say) -> None:
@@ -82,7 +82,7 @@ class Store:
         experiments: Collection[str] | None = None,
     ) -> StoredTable:
         """All its rows, or some experiments'. With `columns`, only those and the key."""
-        pending, file = self._waiting(schema), self._open(schema)
+        pending, file = self._pending_rows(schema), self._open(schema)
         parts = file.parts(pending.rows, columns)
         if experiments is not None:
             parts = (rows[rows["experiment"].isin(list(experiments))] for rows in parts)
@@ -90,12 +90,12 @@ class Store:
 
     def parts(self, schema: Schema, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
         """Its rows, a few whole datasets at a time."""
-        pending = self._waiting(schema)
+        pending = self._pending_rows(schema)
         return self._open(schema).parts(pending.rows, columns)
 
     def notes(self) -> dict[str, Any]:
         """Each experiment's `ExperimentNotes`. A pending file alone does not make one."""
-        pending = self._waiting(SCORES)
+        pending = self._pending_rows(SCORES)
         notes = joined_notes([self._open(SCORES).about, pending.about])
         return {name: about for name, about in notes.items() if "protocol" in about}
 
@@ -123,6 +123,10 @@ class Store:
             for path in files:
                 path.unlink()
         self._pending = None
+
+    def fold_pending(self) -> None:
+        """Move the rows of the pending files into the tables."""
+        self.add(())
 
     def add_pending(self, rows: Iterable[Rows], notes: Mapping[str, Any]) -> None:
         """Store a run's rows at once, with what they add to their experiments' notes."""
@@ -182,8 +186,8 @@ class Store:
         with atomic_write(self.folder / INDEX_FILE) as file:
             file.write(f"{json.dumps(index, indent=2)}\n".encode())
 
-    def _waiting(self, schema: Schema) -> StoredTable:
-        """Read before the table is: a file that has just gone is in the table by then."""
+    def _pending_rows(self, schema: Schema) -> StoredTable:
+        """A table's pending rows. Read them before its file, which has any that have just gone."""
         if self._pending is None:
             self._pending = self._with_winners(joined_tables(self._read_pending()[1]))
         return self._pending.get(schema) or StoredTable(schema)

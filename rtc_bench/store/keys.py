@@ -25,7 +25,7 @@ class Identity(TypedDict):
     model: str
     hyperparameters: dict[str, Any]
     n_steps: int
-    # Only with --train-rows.
+    # The options that `Config` marks as `in_identity`, if they are given.
     train_rows: NotRequired[int]
     # Of the model's code and of the suite's protocol. Left out until one of them changes.
     versions: NotRequired[list[int | str]]

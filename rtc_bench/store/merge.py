@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from rtc_bench.errors import InputError, unknown
 from rtc_bench.files import copy_file
 from rtc_bench.store.folder import Say, Store, lock
-from rtc_bench.store.keys import UNLISTED
-from rtc_bench.store.plans import StoredPlan, place_plan, stored_plans
+from rtc_bench.store.keys import UNLISTED, procedure_key, versioned
+from rtc_bench.store.plans import StoredPlan, place_plan, stored_plans, taken_names
 from rtc_bench.store.tables import (
     CALIBRATORS,
     CURVES,
@@ -52,10 +53,12 @@ def merge(
     # The runs are read first, so that each has all its rows, even while a sweep adds more.
     found = {s: source.read(s, experiments=only or None).rows for s in reversed(OF_EXPERIMENTS)}
     if curve_splits is not None and len(curves := found[CURVES]):
-        found[CURVES] = curves[curves["split"] < curve_splits]
+        found[CURVES] = curves[curves.groupby("experiment")["split"].rank("dense") <= curve_splits]
 
     with lock(target.folder):
         names = _names_in(target, plans, source.folder, say)
+        known = target.notes()
+        plans = {name: _only_news(one, known.get(names[name], {})) for name, one in plans.items()}
         found = {s: _renamed(rows, "experiment", names) for s, rows in found.items()}
         new_runs = _new_runs(found[RUNS], target, say)
         for training in set(found[RUNS].get("training", ())):
@@ -89,13 +92,30 @@ def timings_name(stored: StoredTable, name: str, data: Mapping[str, str]) -> str
 def _names_in(
     target: Store, plans: Mapping[str, StoredPlan], origin: Path, say: Say
 ) -> dict[str, str]:
-    present, names = stored_plans(target), {UNLISTED: UNLISTED}
+    present, names = taken_names(target), {UNLISTED: UNLISTED}
     for name, plan in plans.items():
         names[name], difference = place_plan(present, name, plan)
         if names[name] != name:
             cause = f", as {name} in {target.folder} has {difference}" if difference else ""
             say(f"{name} of {origin} is now {names[name]}{cause}.")
     return names
+
+
+def _only_news(plan: StoredPlan, known: Mapping[str, Any]) -> StoredPlan:
+    """The plan without the versions and requests that the target knows: they are not new."""
+    asked = known.get("required", [])
+
+    def is_known(plugin: str) -> bool:
+        return any(one == plugin or one.endswith(procedure_key("", plugin)) for one in asked)
+
+    notes = plan.notes.copy()
+    notes["required"] = [one for one in notes["required"] if one not in asked]
+    notes["versions"] = {
+        k: v
+        for k, v in notes["versions"].items()
+        if k not in known.get("versions", ()) or not is_known(versioned(k, v))
+    }
+    return plan._replace(notes=notes)
 
 
 def _renamed(rows: pd.DataFrame, column: str, names: Mapping[str, str]) -> pd.DataFrame:

@@ -32,9 +32,11 @@ class ExperimentNotes(TypedDict, total=False):
     # By the column that holds a plug-in's name, and by that name: its label in figures.
     labels: dict[str, dict[str, str]]
     provenance: list[Provenance]
-    # These two are counted when the results are read. `failures` has each failed run's cause.
+    # The rest is worked out when the results are read. `failures` has each failed run's cause.
     done: int
     failures: dict[str, str]
+    # The criteria that have tuned scores only from smaller searches than those shown.
+    tuned_less: list[str]
 
 
 def joined_notes(versions: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

@@ -38,7 +38,8 @@ class DamagedTableError(InputError):
     ) -> None:
         super().__init__(
             f"{path} is {state}, so nothing was read or changed. Restore it from a copy. To go on "
-            f"without the lost rows, delete {delete}, and repeat the commands that made them."
+            f"without the lost rows, delete {delete}, and repeat the commands that made them. "
+            "That brings back scores, but not curves."
         )
 
 

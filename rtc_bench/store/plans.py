@@ -1,5 +1,6 @@
 """Stored plans: which experiment a new plan extends, and how far each one has come."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Any, NamedTuple
@@ -34,6 +35,15 @@ def stored_plans(store: Store) -> dict[str, StoredPlan]:
     }
 
 
+def taken_names(store: Store) -> dict[str, StoredPlan]:
+    """The stored plans, and those whose notes were lost with the scores but whose rows remain."""
+    plans, rows = stored_plans(store), store.read(PLANS).rows
+    for name in sorted(set(rows.get("experiment", ())) - plans.keys()):
+        runs = rows.loc[rows["experiment"] == name, list(PlannedRun._fields)]
+        plans[name] = StoredPlan({"name": re.sub(r"-\d+$", "", name)}, runs)
+    return plans
+
+
 def place_plan(plans: dict[str, StoredPlan], name: str, plan: StoredPlan) -> tuple[str, str]:
     """Enter the plan among `plans`. Returns its name there, and what kept it from `name`, if any.
 
@@ -60,19 +70,31 @@ def _numbered(name: str, stem: str) -> Iterator[str]:
 
 def _difference(stored: StoredPlan, new: StoredPlan) -> str:
     """What the stored plan has that the new one cannot extend, in words."""
+    types = {"dataset": str, "model": str, "split": int, "config": int}  # A plan may be empty.
+    both = stored.runs.astype(types).merge(new.runs.astype(types), on=SLOT)
+    both = both[(both["run_x"] != "") & (both["run_y"] != "")]
+    differing = both.loc[both["run_x"] != both["run_y"], "model"]
+    if "protocol" not in stored.notes:
+        return "other runs" if both.empty or len(differing) else ""
     ours, theirs = stored.notes["protocol"], new.notes["protocol"]
-    if names := sorted(k for k in ours.keys() | theirs.keys() if ours.get(k) != theirs.get(k)):
-        return f"other settings ({', '.join(name.replace('_', '-') for name in names)})"
+    settings = {name for name in ours.keys() | theirs.keys() if ours.get(name) != theirs.get(name)}
+    if differing.empty and _kinds(new.runs) <= _kinds(both):
+        settings.discard("set")  # Equal keys show that it is only spelt in another way.
+    if settings:
+        return f"other settings ({', '.join(sorted(settings)).replace('_', '-')})"
     if name := _first_conflict(stored.notes["data"], new.notes["data"]):
+        if ours.keys() & {"time", "group"}:
+            return f"other data for {name}, or another number of splits, which moves all of them"
         return f"other data for {name}"
-    if name := _first_conflict(stored.notes["models"], new.notes["models"]):
-        return f"another version of {name}"
-    if stored.runs.empty or new.runs.empty:
-        return ""
-    both = stored.runs.merge(new.runs, on=SLOT)
-    is_known = (both["run_x"] != "") & (both["run_y"] != "")
-    differing = both.loc[is_known & (both["run_x"] != both["run_y"]), "model"]
-    return f"another version of {differing.iloc[0]}" if len(differing) else ""
+    name = _first_conflict(stored.notes["models"], new.notes["models"]) or next(
+        iter(differing), None
+    )
+    return f"another version of {name}" if name else ""
+
+
+def _kinds(runs: pd.DataFrame) -> set[tuple[str, bool]]:
+    """Each model, with whether it has default or random configurations."""
+    return set(zip(runs["model"], runs["config"] > 0, strict=True))
 
 
 def _first_conflict(ours: Mapping[str, str], theirs: Mapping[str, str]) -> str | None:
@@ -103,6 +125,7 @@ def not_downloaded(notes: ExperimentNotes) -> list[str]:
 
 def status_report(store: Store) -> dict[str, Any]:
     """What `status --json` prints. The totals count once a run that experiments share."""
+    store.check()
     plans = stored_plans(store)
     runs: dict[str, set[Any]] = {state: set() for state in STATES}
     experiments, failures = {}, []

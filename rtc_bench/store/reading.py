@@ -64,6 +64,9 @@ def _results_of(
     for name, plan in plans.items():
         scores, n_configs = _scores(store, stored[SCORES].part(name), plan)
         about[name] = _about(plan.notes, progress[name], n_configs)
+        if len(scores):
+            about[name]["changes"] = _with_splits(about[name]["changes"], scores["split"])
+            about[name]["tuned_less"] = _tuned_less(stored[SCORES].part(name), n_configs)
         for schema in schemas:
             rows = scores if schema == SCORES else _of_runs(stored[schema].part(name), scores)
             frames[schema].append(_with_plain_names(rows, plan.notes["versions"]))
@@ -121,6 +124,19 @@ def _changes_for(changes: str, searches: Collection[int], n_configs: int) -> str
     flag = f"--configs {n_configs}"
     replaced, n_found = re.subn(r"--configs \d+", flag, changes)
     return replaced if n_found or len(searches) < 2 else f"{changes} {flag}".strip()
+
+
+def _with_splits(changes: str, splits: pd.Series) -> str:
+    """The flags, with the splits that have scores in place of those that were asked for."""
+    first = f" --first-split {splits.min()}" if splits.min() else ""
+    changes = re.sub(r" ?--first-split \d+", "", changes)
+    replaced, n_found = re.subn(r"--splits \d+", f"--splits {splits.nunique()}{first}", changes)
+    return (replaced if n_found else changes + first).strip()
+
+
+def _tuned_less(scores: pd.DataFrame, n_configs: int) -> list[str]:
+    largest = scores[scores["n_configs"] > 0].groupby("criterion")["n_configs"].max()
+    return list(largest.index[largest < n_configs])
 
 
 def _finest_presets(table: StoredTable) -> StoredTable:

@@ -13,6 +13,8 @@ from rtc_bench.store.tables import CANDIDATES, CURVES, RUNS, SCORES, STUDIES, Sc
 Row = dict[str, Any]
 Rows = dict[Schema, list[Row]]
 
+LAST_LOGLOSS = "(last logloss)"
+
 
 class Choice(TypedDict):
     """The checkpoint that a criterion chose."""
@@ -48,9 +50,13 @@ class RunRecord:
     def training(self, key: str) -> str:
         return training_name(key, self.choices["logloss"]["step"], self.choices["logloss"]["val"])
 
-    def rows(self, experiment: Mapping[str, str], run: PlannedRun) -> Rows:
+    def marks(self) -> dict[str, float]:
+        """What tells its trajectory from another: each criterion's step, and the last logloss."""
+        marks: dict[str, float] = {name: choice["step"] for name, choice in self.choices.items()}
+        return marks | ({LAST_LOGLOSS: self.curve["val_logloss"][-1]} if self.curve else {})
+
+    def rows(self, experiment: Mapping[str, str], run: PlannedRun, training: str) -> Rows:
         """Its rows in an experiment, whose name, suite and preset are given by column."""
-        training = self.training(run.run)
         case = {**experiment, "dataset": run.dataset, "model": run.model, "split": run.split}
         sizes = {"n_rows": self.n_rows, "n_val": self.n_val}
         shared = {
@@ -88,9 +94,9 @@ class RunRecord:
         }
 
 
-def scores_table(config: int) -> Schema:
+def scores_table(config_number: int) -> Schema:
     """The table of a configuration's scores. A random one's reach `scores` only by winning."""
-    return CANDIDATES if config else SCORES
+    return CANDIDATES if config_number else SCORES
 
 
 def score_rows(shared: Mapping[str, Any], choices: Mapping[str, Choice]) -> Iterator[Row]:

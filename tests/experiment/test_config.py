@@ -39,6 +39,9 @@ def test_a_spec_file_equals_its_flags_and_flags_override_it(cli):
         ("model: mlp\nmodel: xgboost", "the key 'model' twice"),
         ("- splits", "must hold keys and their values"),
         ("splits: [1", "not valid YAML"),
+        ("dataset: cmc\ndatasets: car", "'datasets' repeats 'dataset'"),
+        ("splits: yes", "'splits' cannot be yes or no"),
+        ("set: {1: 2}", "Unknown --set key '1'"),
         ("set: eta", "[MODEL.]KEY=VALUE"),
     ],
 )

@@ -58,7 +58,7 @@ def test_a_lost_table_is_named_and_nothing_is_changed(cli, whole, name, state):
     path = RESULTS / f"{name}.parquet"
     path.write_bytes(path.read_bytes()[:-99]) if state == "damaged" else path.unlink()
     before = contents(RESULTS)
-    for command in (SEARCH, ["export", "copy"], ["merge", whole]):
+    for command in (SEARCH, ["export", "copy"], ["merge", whole], ["status"]):
         result = cli(*command)
         assert (result.exit_code, f"{path} is {state}" in result.stderr) == (2, True)
     assert (contents(RESULTS), contents("copy")) == (before, {})

@@ -137,3 +137,10 @@ def test_a_damaged_old_file_is_named_and_kept_and_its_rows_come_from_the_others(
     assert b"damage" in contents(RESULTS).values()
     cli(*COMMAND, "--results", "whole")
     assert_same_tables(RESULTS, "whole")
+
+
+def test_logits_come_along_without_the_runs_and_missing_curves_are_named(cli):
+    shutil.copytree(FOLDER_2, RESULTS, ignore=shutil.ignore_patterns("runs"))
+    assert cli("replay", "--criterion", "logloss").exit_code == 0
+    shutil.copytree(EXPORT_2, "export", ignore=shutil.ignore_patterns("curves.*"))
+    assert "curves.parquet is missing" in cli("status", "--results", "export").stderr

@@ -158,3 +158,68 @@ def test_the_redesign_has_not_moved_the_scores_of_release_0_2(cli):
     # Other processors round differently.
     assert both["logloss_y"].tolist() == pytest.approx(both["logloss_x"].tolist(), rel=1e-3)
     assert both["run_y"].tolist() == both["run_x"].tolist()
+
+
+def test_trainings_that_part_only_after_the_best_step_are_told_apart(cli, monkeypatch):
+    command, logits = [*ONE, "--steps", 30], XGBoost.logits
+    cli(*command)
+    monkeypatch.setattr(
+        XGBoost, "logits", lambda m, part: logits(m, part) * (3 if m._n_rounds == 30 else 1)
+    )
+    assert "trained differently" in cli(*command, "--keep-logits").stderr
+    assert tables()[0].query("criterion == 'logloss'")["val"].nunique() == 1
+    assert cli("replay", "--calibrator", "isotonic").exit_code == 0
+
+
+def test_experiments_whose_scores_were_deleted_keep_their_names_and_say_why_they_train(cli):
+    for steps in (2, 6):
+        cli(*ONE, "--configs", 1, "--steps", steps)
+    before = tables()[0]
+    for name in ("scores.parquet", "store.json"):
+        (RESULTS / name).unlink()
+    for steps in (6, 2):
+        assert (
+            "1 finished run without stored scores"
+            in cli(*ONE, "--configs=1", "--steps", steps).stderr
+        )
+    pd.testing.assert_frame_equal(tables()[0], before, check_like=True)
+
+
+def test_merging_an_earlier_export_does_not_bring_back_an_earlier_rule(cli):
+    cli(*ONE, "--keep-logits")
+    for sign in "+-":
+        Path("mine.py").write_text(f"rule = lambda z, y: {sign}z.std()")
+        cli("replay", "--criterion", "mine:rule")
+        cli("export", "earlier")  # The second time, it is refused.
+    before = rtc_bench.load().scores
+    cli("merge", "earlier")
+    pd.testing.assert_frame_equal(rtc_bench.load().scores, before)
+
+
+def test_a_rule_that_lacks_the_larger_search_is_named(cli):
+    cli(*ONE, "--study=none", "--configs=1", "--criterion=ts-refinement-prior")
+    cli(*ONE, "--study=none", "--configs=2")
+    assert "and so not shown: ts-refinement-prior." in cli("summary").stderr
+
+
+def test_captions_and_exported_curves_follow_the_splits_that_have_rows(cli):
+    cli(*ONE, "--first-split=5")
+    cli(*ONE, "--first-split=6")
+    cli(*ONE, "--splits=3", "--time-limit=0")
+    assert rtc_bench.load().about["e"]["changes"].startswith("--splits 2 --first-split 5 --steps")
+    cli("export", "copy", "--curve-splits=1")
+    assert set(tables("copy")[1]["split"]) == {5}
+
+
+def test_two_spellings_of_one_setting_are_one_experiment(cli):
+    for setting in ("max_depth=2", "xgboost.max_depth=2", "max_depth=3"):
+        cli(*ONE, "--set", setting)
+    assert list(rtc_bench.load().about) == ["e", "e-2"]
+
+
+def test_another_number_of_splits_by_time_is_named_as_the_cause(cli):
+    table = pd.read_parquet(BUNDLED_FOLDER / "cmc.parquet").sample(300, random_state=0)
+    table.assign(day=range(300)).to_csv("t.csv", index=False)
+    command = ["run", "--data=t.csv", "--target=target", "--time=day", "--model=xgboost"]
+    cli(*command, "--steps=2", "--splits=1")
+    assert "another number of splits" in cli(*command, "--steps=2", "--splits=2").stderr

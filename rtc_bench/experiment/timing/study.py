@@ -50,7 +50,7 @@ def time_calibrators(config: Config, listener: Listener) -> TimingOutcome:
     is_preset = experiment.name == f"{config.suite}-{experiment.preset}"
     name = experiment.preset if is_preset and not config.max_rows else experiment.name
     stored = store.read(CALIBRATORS)
-    name = timings_name(stored, name, plan.stored.notes["data"])
+    name = timings_name(stored, name, plan.to_store.notes["data"])
 
     rows = stored.part(name)
     missing = [(run, lacking) for run in plan.runs if (lacking := _lacking(run, rows, methods))]

@@ -21,7 +21,7 @@ _REMAINING = "remaining.json"
 
 
 def is_old(folder: Path) -> bool:
-    """A table's own version counts before that of store.json, which has no checksum."""
+    """Whether it needs converting. A table's version counts before that of store.json."""
     version = read_index(folder).get("format_version")
     if (folder / _LIFTED).exists():
         return True
@@ -70,7 +70,7 @@ def _lift(folder: Path, destination: Path, say: Say) -> None:
 
 
 def _put_in_place(lifted: Path, folder: Path) -> None:
-    """Every step may be repeated."""
+    """Replace the old files by the converted ones. After a kill, every step can be repeated."""
     remaining = json.loads((lifted / _REMAINING).read_bytes())
     for new, old in remaining["moves"].items():
         if (folder / old).exists() and not (folder / new).exists():

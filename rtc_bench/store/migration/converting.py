@@ -56,6 +56,8 @@ class Conversion:
         self._tuned: list[pd.DataFrame] = []
         self._failures: dict[str, str] = {}
         self._moves: dict[str, str] = {}
+        # The old key of each planned run that has no record, by its new one.
+        self._without_record: dict[str, str] = {}
         # The keys of the records of which some experiment shows everything.
         self._shown: set[str] = set()
 
@@ -99,6 +101,7 @@ class Conversion:
                 exported[new] = record
             else:
                 unfinished.append(new)
+                self._without_record[new.run] = run.run
                 cause = about.get("failures", {}).get(str(run))
                 if new.run and (text := self._old.failure(run.run) or cause):
                     self._failures[new.run] = text
@@ -156,6 +159,8 @@ class Conversion:
             identity: Any = {"suite": row.suite, "model": row.model, "n_steps": row.n_steps}
             record = exported.get(run) or RunRecord(identity, 0, 0, {}, provenance=origin)
             self._add_rows({RUNS: [record.run_row(name, run, training)]})
+            if old_key := self._without_record.get(run.run):
+                self._move_arrays(old_key, training)
 
         about = self._old.tables[SCORES].about[name]
         for schema in OF_DEFAULT_RUNS:
@@ -180,10 +185,13 @@ class Conversion:
         shown = record if versions is None else _with_versions(record, versions)
         if _n_procedures(shown) == _n_procedures(record):
             self._shown.add(key)
-        self._add_rows(shown.rows(labels, run))
+        self._add_rows(shown.rows(labels, run, record.training(run.run)))
+        self._move_arrays(key, record.training(run.run))
+
+    def _move_arrays(self, key: str, training: str) -> None:
         for pattern in ("logits/{}", "predictions/{}.npz"):
             if (self._old.folder / pattern.format(key)).exists():
-                self._moves[pattern.format(record.training(run.run))] = pattern.format(key)
+                self._moves[pattern.format(training)] = pattern.format(key)
 
     def _convert_unlisted_runs(self) -> None:
         """Those of plans that were replaced, and other versions of plug-ins."""

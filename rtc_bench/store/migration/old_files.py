@@ -39,6 +39,8 @@ class OldFolder:
         self.names = sorted({*self.manifests, *self.tables[SCORES].about})
         if not self.names and any(table.about for table in self.tables.values()):
             raise InputError(f"{folder / SCORES.file} is missing. Restore it from a copy.")
+        if self.names and not self.manifests and not self.tables[tables.CURVES].about:
+            say(f"{folder / tables.CURVES.file} is missing, so these results have no curves.")
 
     def listed_runs(self, name: str) -> Iterator[tuple[PlannedRun, RunRecord | None]]:
         """An experiment's runs, under the keys that their records are stored by."""
