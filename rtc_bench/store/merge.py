@@ -10,16 +10,20 @@ import pandas as pd
 from rtc_bench.errors import InputError, unknown
 from rtc_bench.files import copy_file
 from rtc_bench.store.folder import Say, Store, lock
-from rtc_bench.store.keys import UNLISTED, procedure_key, versioned
+from rtc_bench.store.keys import UNLISTED, content_key, procedure_key, versioned
 from rtc_bench.store.plans import StoredPlan, place_plan, stored_plans, taken_names
 from rtc_bench.store.tables import (
     CALIBRATORS,
+    CANDIDATES,
+    CRITERION,
     CURVES,
     OF_EXPERIMENTS,
     PLANS,
     RUNS,
+    SCORES,
     SLOT,
     STANDALONE,
+    Schema,
     StoredTable,
     matching,
 )
@@ -60,9 +64,11 @@ def merge(
         known = target.notes()
         plans = {name: _only_news(one, known.get(names[name], {})) for name, one in plans.items()}
         found = {s: _renamed(rows, "experiment", names) for s, rows in found.items()}
+        trainings, other_names = set(found[RUNS].get("training", ())), _namesakes(found, target)
+        found = {s: rows.replace({"training": other_names}) for s, rows in found.items()}
         new_runs = _new_runs(found[RUNS], target, say)
-        for training in set(found[RUNS].get("training", ())):
-            _copy_arrays(source, target, training, predictions)
+        for theirs in trainings:
+            _copy_arrays(source, theirs, target, other_names.get(theirs, theirs), predictions)
         target.add(
             [
                 *(table for name in plans for table in plans[name].tables(names[name])),
@@ -126,6 +132,29 @@ def _renamed(rows: pd.DataFrame, column: str, names: Mapping[str, str]) -> pd.Da
     return rows.assign(**{column: rows[column].map(names)})
 
 
+def _namesakes(found: Mapping[Schema, pd.DataFrame], target: Store) -> dict[str, str]:
+    """New names for the trainings whose name the target has given to another trajectory.
+
+    A name comes from logloss's best step, and two trainings can part ways after it.
+    """
+    differing: set[str] = set()
+    marks = [(SCORES, CRITERION, "step"), (CANDIDATES, CRITERION, "step")]
+    for schema, where, mark in [*marks, (CURVES, ["step"], "val_logloss")]:
+        key, theirs = ["training", *where], found[schema]
+        for ours in target.parts(schema, [mark]) if mark in theirs else ():
+            shared = theirs.loc[theirs["training"].isin(ours.get("training", ())), [*key, mark]]
+            if len(shared):
+                both = shared.merge(ours[[*key, mark]], on=key).dropna()
+                differing |= set(both.loc[both[f"{mark}_x"] != both[f"{mark}_y"], "training"])
+
+    def fingerprint(training: str) -> str:
+        runs = found[RUNS][found[RUNS]["training"] == training]
+        return content_key([training, runs["seconds"].head(1).tolist()])[:8]
+
+    # The time that a training took tells it from any other, so every merge gives the same name.
+    return {name: f"{name.partition('-')[0]}-{fingerprint(name)}" for name in differing}
+
+
 def _new_runs(runs: pd.DataFrame, target: Store, say: Say) -> int:
     if runs.empty:
         return 0
@@ -136,12 +165,15 @@ def _new_runs(runs: pd.DataFrame, target: Store, say: Say) -> int:
     return runs.loc[~matching(runs, present, ["training"]), "training"].nunique()
 
 
-def _copy_arrays(source: Store, target: Store, training: str, predictions: bool) -> None:
-    theirs, ours = (Trajectory(store.logits_folder(training)) for store in (source, target))
+def _copy_arrays(source: Store, name: str, target: Store, new_name: str, predictions: bool) -> None:
+    theirs, ours = (
+        Trajectory(source.logits_folder(name)),
+        Trajectory(target.logits_folder(new_name)),
+    )
     if theirs.folder.exists() and theirs.n_stored() > ours.n_stored():
         for path in theirs.folder.glob("*.npz"):
             copy_file(path, ours.folder / path.name)
-    path, copy = source.predictions_path(training), target.predictions_path(training)
+    path, copy = source.predictions_path(name), target.predictions_path(new_name)
     if predictions and path.exists() and not copy.exists():
         copy_file(path, copy)
 

@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +10,7 @@ from sweeps import RESULTS, SMALL, TREES, assert_same_tables, other_hardware, ta
 
 import rtc_bench
 from rtc_bench.data.catalog import BUNDLED_FOLDER
+from rtc_bench.models.tabular.xgboost import XGBoost
 from rtc_bench.store.folder import Store
 from rtc_bench.store.tables import CALIBRATORS, THEORY_HEATMAP
 
@@ -36,6 +38,23 @@ def test_one_split_does_not_take_the_place_of_three(cli, way):
     assert cli(way, *into[way]).exit_code == 0
     assert_same_tables("copy", "3")
     assert rtc_bench.load("copy").about == rtc_bench.load("3").about
+
+
+def test_trainings_that_part_ways_after_their_best_step_are_both_kept(cli, monkeypatch):
+    command = ["run", "--dataset", "cmc", "--model", "xgboost", "--max-rows", 300, "--splits", 1]
+    command += ["--steps", 30, "--keep-logits"]
+    cli(*command, "--results", "a")
+    step, rounds = XGBoost.step, count(1)
+    monkeypatch.setattr(XGBoost, "step", lambda model: next(rounds) < 30 and step(model))
+    cli(*command, "--results", "b")
+    a, b = (pd.read_parquet(f"{folder}/curves.parquet") for folder in "ab")
+    assert set(a["training"]) == set(b["training"])
+    for n_copied in 1, 0:
+        assert f"Runs copied from b: {n_copied}." in cli("merge", "b", "--results", "a").stderr
+    merged = pd.read_parquet("a/curves.parquet")
+    curves = [rows["val_logloss"].tolist() for _, rows in merged.groupby("training", sort=False)]
+    assert curves == [a["val_logloss"].tolist(), b["val_logloss"].tolist()]
+    assert cli("replay", "--criterion", "logloss", "--results", "a").exit_code == 0
 
 
 def test_an_export_needs_an_empty_folder_or_update(cli):

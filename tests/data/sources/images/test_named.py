@@ -105,7 +105,7 @@ def test_a_folder_for_each_class_trains_and_plots(cli, unrendered):
     assert (result.exit_code, "20% of the images is the test set" in result.stderr) == (0, True)
     scores, curves = tables()
     assert set(scores["criterion"]) == {
-        *("logloss", "brier", "error", "ts-refinement", "logloss-top10"),
+        *("logloss", "brier", "error", "ts-refinement", "logloss-top10", "auto-refinement"),
         *(f"ts-refinement-prior{kept}" for kept in ("", "-top10", "-top10-weights")),
     }
     assert set(scores["dataset"]) == {"my $pets$"}
@@ -124,8 +124,9 @@ def test_the_cosine_run_and_the_precision_are_runs_of_their_own(cli):
     curves = tables()[1].query("model == 'narrow-resnet' and step == 2").set_index("experiment")
     assert set(curves.index) == {"vision-standard", "vision-standard-cosine"}
     assert curves["val_logloss"].nunique() == 2
-    assert "Training 1 run " in cli(*command, "--recipe=cosine", "--precision=bfloat16").stderr
-    again = cli(*command, "--recipe=cosine").stderr
+    command += ["--recipe=cosine", "--experiment=narrower"]
+    assert "Training 1 run " in cli(*command, "--precision=bfloat16").stderr
+    again = cli(*command).stderr
     assert ("Going on in bfloat16" in again, "Nothing to train" in again) == (True, True)
 
 
