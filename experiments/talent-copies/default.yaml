@@ -1,4 +1,4 @@
-# The paper's protocol with default hyperparameters, on all 154 tables: 2,310 runs.
+# The paper's protocol with default hyperparameters, on every table of the catalog.
 experiment: talent-default
 catalog: catalog.yaml
 preset: standard
