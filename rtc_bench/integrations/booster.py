@@ -82,7 +82,7 @@ class BoosterAdapter(Adapter):
                 return  # It holds out rows that are already transformed.
             steps = getattr(owner, "steps", ()) if "Pipeline" in kinds else ()
             transforms = any(hasattr(step, "transform") for _, step in steps[:-1])
-            if transforms and not getattr(owner, "transform_input", None):
+            if transforms and "eval_X" not in (getattr(owner, "transform_input", None) or ()):
                 raise InputError(
                     f"{type(self).__name__}'s validation rows do not pass through a Pipeline's "
                     "earlier steps. End the pipeline with rtc_bench.RefinementClassifier(model)."
