@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from rtc_bench.calibration.inputs import (
 from rtc_bench.calibration.predictions import Predictions, UsersPredictions
 from rtc_bench.calibration.weights import Weights, call_with_weights, check_takes_weights
 from rtc_bench.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from rtc_bench.calibration.networks import Head, Network
 
 # A young model's margins can look like probabilities for a step or two.
 _STEPS_TO_JUDGE = 3
@@ -156,7 +159,7 @@ class Stopper:
         self.watch_for_probabilities(logits, labels)
         self._uses_margins = logits.ndim == 1
         if not self.history and self.can_fold and _lacks_bias(state, shape[1]):
-            self.drop_intercept()
+            self._drop_intercept()
         return self.observe(logits, labels, state, sample_weight)
 
     def calibrate(self, logits: Any) -> np.ndarray:
@@ -183,8 +186,8 @@ class Stopper:
         """Before training: raise if `finish` could not fold into this torch model."""
         from rtc_bench.calibration.networks import Network
 
-        if self.can_fold and Network(model, x_val).foresee_head().bias is None:
-            self.drop_intercept()
+        if self.can_fold:
+            self.foresee_head(Network(model, x_val))
 
     def finish(self, model: Any, x_val: Any, *, fold: bool = True) -> None:
         """Give a torch model the best weights, calibrate it in place, and leave it in `eval` mode.
@@ -228,7 +231,7 @@ class Stopper:
             return
         head = network.find_head()
         if head.bias is None:
-            self.drop_intercept()
+            self._drop_intercept()
         rescaling = Rescaling.of(self.calibrator)
         network.fold(head, rescaling)
         state, logits = _copy(model.state_dict()), rescaling.apply(best.logits)
@@ -261,7 +264,14 @@ class Stopper:
         if squeeze_column(logits).ndim > 1 or self._steps_like_probabilities >= _STEPS_TO_JUDGE:
             raise probabilities_error()
 
-    def drop_intercept(self) -> None:
+    def foresee_head(self, network: "Network") -> "Head":
+        """The layer that will take the calibrator. Steps are scored by what it can take."""
+        head = network.foresee_head()
+        if head.bias is None:
+            self._drop_intercept()
+        return head
+
+    def _drop_intercept(self) -> None:
         """Score and calibrate with β alone from now on, for a last layer without a bias."""
         self._has_intercept, self._unfitted = False, Auto(intercept=False)
         if self._kept and len(self.best_logits):

@@ -73,8 +73,8 @@ class BoosterAdapter(Adapter):
         notes = {"n_rounds": cls._n_rounds(model), "folded": _summary(calibrator)}
         cls._rewrite(model, Rescaling.of(calibrator), to_json(nothing_left(calibrator), **notes))
 
-    def _refuse_pipeline(self) -> None:
-        """A pipeline transforms the training rows, but not the validation rows unless told to."""
+    def _refuse_pipeline(self, rows_argument: str | None = None) -> None:
+        """A pipeline transforms no validation rows, but for an argument that it is told to."""
         for frame in callers():
             owner = frame.f_locals.get("self") if frame.f_code.co_name == "fit" else None
             kinds = {kind.__name__ for kind in type(owner).__mro__}
@@ -82,7 +82,7 @@ class BoosterAdapter(Adapter):
                 return  # It holds out rows that are already transformed.
             steps = getattr(owner, "steps", ()) if "Pipeline" in kinds else ()
             transforms = any(hasattr(step, "transform") for _, step in steps[:-1])
-            if transforms and "eval_X" not in (getattr(owner, "transform_input", None) or ()):
+            if transforms and rows_argument not in (getattr(owner, "transform_input", None) or ()):
                 raise InputError(
                     f"{type(self).__name__}'s validation rows do not pass through a Pipeline's "
                     "earlier steps. End the pipeline with rtc_bench.RefinementClassifier(model)."
@@ -105,7 +105,10 @@ class BoosterAdapter(Adapter):
             held = to_json(calibrator, n_rounds=self._n_rounds(model), **self._notes)
             self._rewrite(model, None, held)
         self._booster = model
-        if distance(expected, as_logits(self._margins(model, rows))) > TOLERANCE:
+        self._check_is_scored(expected, self._margins(model, rows))
+
+    def _check_is_scored(self, scored: np.ndarray, found: np.ndarray) -> None:
+        if distance(scored, as_logits(found)) > TOLERANCE:
             raise InputError(
                 f"The model of round {self.best_round} does not give the logits that were scored, "
                 "so later rounds or another callback have changed it. Train for that many rounds "

@@ -5,7 +5,7 @@ from base64 import b64decode, b64encode
 from typing import Any
 
 import numpy as np
-from lightgbm import Booster, early_stopping, train
+from lightgbm import Booster, Dataset, early_stopping, train
 from lightgbm.callback import CallbackEnv, EarlyStopException
 
 from rtc_bench.calibration.folding import Rescaling
@@ -37,12 +37,7 @@ class LightGBMStopper(BoosterAdapter):
         booster = env.model
         if env.iteration == env.begin_iteration:
             self._start(env)
-        validation = booster.valid_sets[self._validation_index]
-        output = _running_predictions(booster, validation)
-        if self._folds and self._objective:
-            logits = self._cautious_margins(booster, output)
-        else:
-            logits = _as_logits(output, self._objective)
+        logits = self._running_logits(booster, booster.valid_sets[self._validation_index])
         stop = self._stopper.observe(logits, self._labels, None, self._weights)
         if self._improved:
             # Not the count of steps: a round that finds no split adds no tree.
@@ -63,7 +58,7 @@ class LightGBMStopper(BoosterAdapter):
         has_callback = any(isinstance(one, type(early_stopping(1))) for one in callbacks)
         if has_callback or env.params.get("early_stopping_round", 0) > 0:
             raise self._own_stopping_error("LightGBM's early_stopping_round or early_stopping")
-        self._refuse_pipeline()
+        self._refuse_pipeline("eval_X")
         text = booster.model_to_string(1)
         self._sigmoid = _sigmoid(text)
         self._objective, self._is_dart = _objective(text), "[boosting: dart]" in text
@@ -83,6 +78,12 @@ class LightGBMStopper(BoosterAdapter):
         if has_offset:
             self._notes["offset"] = "an init_score"
 
+    def _running_logits(self, booster: Booster, validation: Dataset) -> np.ndarray:
+        output = _running_predictions(booster, validation)
+        if self._folds and self._objective:
+            return self._cautious_margins(booster, output)
+        return _as_logits(output, self._objective)
+
     def _cautious_margins(self, booster: Booster, probabilities: np.ndarray) -> np.ndarray:
         """The margins that will be folded, from the probabilities that LightGBM hands over.
 
@@ -92,7 +93,7 @@ class LightGBMStopper(BoosterAdapter):
         is_binary = probabilities.ndim == 1
         with np.errstate(divide="ignore"):
             logits = np.log(probabilities / (1 - probabilities) if is_binary else probabilities)
-        if np.isfinite(logits.sum()):
+        if np.isfinite(logits).all():
             return logits
         reach = self._sigmoid * (abs(booster.upper_bound()) + abs(booster.lower_bound()))
         if is_binary:
@@ -103,15 +104,30 @@ class LightGBMStopper(BoosterAdapter):
         return np.where(is_wrong, np.sign(least) * np.maximum(np.abs(least), reach), least)
 
     def _end(self, booster: Booster) -> None:
-        """LightGBM has dropped the validation rows' features, so made-up rows check the model."""
+        """Go back to the best round, and calibrate it.
+
+        LightGBM keeps the validation rows only as bins, which the trees in training can read and
+        a finished model cannot. So the bins check those trees, and made-up rows the finished model.
+        """
         rows = _probe(booster)
         booster.best_iteration = self.best_round
         if self._is_dart:
             text, scored = vars(self).pop("_dart")
             booster.model_from_string(text)
         else:
+            self._roll_back(booster)
             scored = self._margins(booster, rows)
         self._finish(booster, rows, scored)
+
+    def _roll_back(self, booster: Booster) -> None:
+        for _ in range(booster.current_iteration() - self.best_round):
+            booster.rollback_one_iter()
+        # LightGBM miscounts its trees for new rows after a first round without any split.
+        if not booster.feature_importance(iteration=1).any():
+            return
+        # A new copy of the rows is predicted from the trees, and not from running sums.
+        copy = booster.valid_sets[self._validation_index].subset(list(range(len(self._labels))))
+        self._check_is_scored(self._stopper.best_logits, self._running_logits(booster, copy))
 
     @classmethod
     def _margins(cls, model: Any, data: Any) -> np.ndarray:

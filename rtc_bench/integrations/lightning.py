@@ -19,7 +19,7 @@ from rtc_bench.calibration.inputs import refuse_probabilities
 from rtc_bench.calibration.networks import Network, logits_in
 from rtc_bench.errors import InputError
 from rtc_bench.integrations.base import CALIBRATOR_KEY, from_json, notes_in, to_json
-from rtc_bench.integrations.network import NetworkAdapter
+from rtc_bench.integrations.network import NetworkAdapter, sample_of
 from rtc_bench.integrations.torchmetrics import RefinementMetric
 
 _METRIC = "val_criterion"
@@ -101,7 +101,7 @@ class LightningStopper(NetworkAdapter, Callback):
         if self._rows is not None:
             if not self._rows.n_seen:
                 # Now, since weight averaging swaps its weights back when the validation ends.
-                self._validated_state = _copy_of_state(module)
+                self._validated_state, self._sample = _copy_of_state(module), sample_of(module)
             self._rows.update(outputs["logits"], outputs["labels"], outputs.get("sample_weight"))
 
     def on_validation_epoch_end(self, trainer: Any, module: Any) -> None:
@@ -109,7 +109,7 @@ class LightningStopper(NetworkAdapter, Callback):
             return
         with self._rows.sync_context():
             logits, labels, weights = self._rows.rows()
-        stop = self._score(logits, labels, self._validated_state, weights)
+        stop = self._score(logits, labels, self._validated_state, weights, self._sample)
         stop = trainer.strategy.reduce_boolean_decision(stop, all=False)
         # Under `min_epochs` the trainer remembers a request, even if the model then gets better.
         trainer.should_stop = stop or (trainer.should_stop and not self._asked_to_stop)
@@ -122,6 +122,7 @@ class LightningStopper(NetworkAdapter, Callback):
         if not self.history:
             raise InputError("LightningStopper saw no validation. Give `fit` a validation loader.")
         module.load_state_dict(self._stopper.best_state)
+        self._check_has_best_weights(module, "The module's load_state_dict must restore them.")
         probe = self._best_probe or self._probe
         network = probe and _network(trainer, probe)
         if network and self._best_probe:

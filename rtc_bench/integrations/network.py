@@ -15,25 +15,36 @@ from rtc_bench.integrations.base import CALIBRATOR_KEY, Adapter, from_json, note
 
 _SAMPLED_WEIGHTS = 16
 
+WeightSample = dict[str, list[float]]
+
 
 class NetworkAdapter(Adapter):
     """An adapter for a library that trains a torch model, and can resume from a checkpoint."""
 
     # The last layer's name in the model, once it is found.
     _head_name: str | None = None
+    # A few of the best step's weights. Unlike its logits, they outlast a break in the training.
+    _best_sample: WeightSample | None = None
 
-    def _score(self, logits: Any, labels: Any, state: Any, weights: Any) -> bool:
+    def _score(
+        self, logits: Any, labels: Any, state: Any, weights: Any, sample: WeightSample
+    ) -> bool:
         self._stopper.watch_for_probabilities(logits, labels)
-        return self._stopper.observe(logits, labels, state, weights)
+        stop = self._stopper.observe(logits, labels, state, weights)
+        if self._improved:
+            self._best_sample = sample
+        return stop
+
+    def _check_has_best_weights(self, model: Any, remedy: str) -> None:
+        if not _has_weights(model, self._best_sample or {}):
+            raise InputError(f"The best model does not have the weights that were scored. {remedy}")
 
     def _try_folding(self, network: Network) -> Head | None:
         """Raise now if the end of training could not fold, and learn whether there is a bias."""
         if not self._folds:
             return None
-        head = network.foresee_head()
+        head = self._stopper.foresee_head(network)
         self._head_name = next(name for name, one in network.model.named_modules() if one is head)
-        if head.bias is None:
-            self._stopper.drop_intercept()
         return head
 
     def _fold(self, model: Any, network: Network | None) -> None:
@@ -59,12 +70,12 @@ class NetworkAdapter(Adapter):
         """JSON for a checkpoint, from which `_resume` goes on."""
         calibrator = to_json(self._stopper.calibrator) if self.history else None
         progress = {"history": self.history, "calibrator": calibrator, "head": self._head_name}
-        return json.dumps(progress | notes)
+        return json.dumps(progress | {"weights": self._best_sample} | notes)
 
     def _resume(self, progress: str, best_state: Any = None) -> None:
         saved = json.loads(progress)
         self._restart()
-        self._head_name = saved.get("head")
+        self._head_name, self._best_sample = saved.get("head"), saved.get("weights")
         if saved["history"]:
             self._stopper.resume(saved["history"], from_json(saved["calibrator"]), best_state)
 
@@ -82,24 +93,22 @@ def fold_into_network(model: Any, calibrator: Auto, example: Any) -> None:
 def hold_in_config(model: Any, calibrator: Any) -> None:
     """Keep a calibrator, or none, in a Hugging Face model, with a few of the weights it is for."""
     if hasattr(model, "config"):
-        held = calibrator and to_json(calibrator, weights=_sample_weights(model))
+        held = calibrator and to_json(calibrator, weights=sample_of(model))
         setattr(model.config, CALIBRATOR_KEY, held)
 
 
 def held_in_config(model: Any) -> Calibrator:
     text = getattr(model.config, CALIBRATOR_KEY, None)
     calibrator = from_json(text)
-    parameters = dict(model.named_parameters()) if isinstance(model, torch.nn.Module) else {}
-    for name, saved in notes_in(text).get("weights", {}).items():
-        if name in parameters and not _starts_with(parameters[name], saved):
-            raise InputError(
-                "The model's weights have changed since its calibrator was fitted. "
-                "Train the further steps with a stopper too."
-            )
+    if not _has_weights(model, notes_in(text).get("weights", {})):
+        raise InputError(
+            "The model's weights have changed since its calibrator was fitted. "
+            "Train the further steps with a stopper too."
+        )
     return calibrator
 
 
-def _sample_weights(model: Any) -> dict[str, list[float]]:
+def sample_of(model: Any) -> WeightSample:
     """The first values of two trained parameters, one in the middle and one at the end."""
     trained = [
         (name, weight)
@@ -108,6 +117,11 @@ def _sample_weights(model: Any) -> dict[str, list[float]]:
     ]
     chosen = [*trained[len(trained) // 2 :][:1], *trained[-1:]]
     return {name: weight.detach().flatten()[:_SAMPLED_WEIGHTS].tolist() for name, weight in chosen}
+
+
+def _has_weights(model: Any, sample: WeightSample) -> bool:
+    parameters = dict(model.named_parameters()) if isinstance(model, torch.nn.Module) else {}
+    return all(_starts_with(parameters[name], sample[name]) for name in sample.keys() & parameters)
 
 
 def _starts_with(parameter: torch.Tensor, saved: list[float]) -> bool:

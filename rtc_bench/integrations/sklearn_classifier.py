@@ -22,6 +22,7 @@ from rtc_bench.calibration.stopper import Stopper
 from rtc_bench.calibration.weights import select
 from rtc_bench.errors import InputError
 from rtc_bench.integrations.base import weights_or_none
+from rtc_bench.integrations.booster import TOLERANCE
 from rtc_bench.integrations.sklearn import logits_of
 from rtc_bench.integrations.sklearn_boosters import Rows, booster_training, with_classes_numbered
 
@@ -197,7 +198,8 @@ class RefinementClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             _keep_stages(model, stopper.best_step)
         else:
             model = stopper.best_state
-        if distance(stopper.best_logits, self._logits(model, X_val, stopper.best_step)) > 1e-4:
+        found = self._logits(model, X_val, stopper.best_step)
+        if distance(stopper.best_logits, found) > TOLERANCE:
             raise InputError(f"{model!r} does not repeat the predictions of its best step.")
         return model
 

@@ -18,7 +18,7 @@ from rtc_bench.calibration.folding import CannotFoldError
 from rtc_bench.calibration.inputs import as_numbers
 from rtc_bench.calibration.networks import Network
 from rtc_bench.errors import InputError
-from rtc_bench.integrations.network import NetworkAdapter, held_in_config, hold_in_config
+from rtc_bench.integrations.network import NetworkAdapter, held_in_config, hold_in_config, sample_of
 
 _IGNORED_LABEL = -100
 _PROGRESS_KEY = "rtc_bench_stopper"
@@ -90,11 +90,13 @@ class TrainerStopper(NetworkAdapter, TrainerCallback):
         is_best = self._best_size and math.isclose(_size(model), self._best_size, rel_tol=1e-12)
         if isinstance(model, PreTrainedModel) and not is_best:
             model.load_state_dict(model.from_pretrained(state.best_model_checkpoint).state_dict())
+        remedy = (
+            f"Trainer could not load it from {state.best_model_checkpoint}, "
+            "or another training has written there."
+        )
+        self._check_has_best_weights(model, remedy)
         if self._scored is not None:
-            self._network.check_is_scored(
-                self._scored,
-                f"Load it from {state.best_model_checkpoint}, which Trainer could not.",
-            )
+            self._network.check_is_scored(self._scored, remedy)
         hold_in_config(model, self.calibrator)
         self._fold(model, self._network)
         if self.folded:
@@ -111,7 +113,8 @@ class TrainerStopper(NetworkAdapter, TrainerCallback):
         if not (trainer.is_in_train and control.should_evaluate):
             return metrics
         logits, labels, weights = _labelled_rows(prediction, self._weights, trainer.model)
-        control.should_training_stop |= self._score(logits, labels, None, weights)
+        stop = self._score(logits, labels, None, weights, sample_of(trainer.model))
+        control.should_training_stop |= stop
         if self._improved:
             control.should_save = True  # Or the best step could fall between two checkpoints.
             self._scored, self._best_size = self._network.logits(), _size(trainer.model)

@@ -103,6 +103,19 @@ def test_saved_and_pickled_models_are_served_without_this_package():
     assert softmax(shap_values.sum(axis=2), axis=1) == pytest.approx(expected, abs=1e-4)
 
 
+def test_a_model_that_is_not_the_scored_one_is_refused():
+    class Meddling(catboost.CatBoostClassifier):
+        def fit(self, *rows, **options):
+            super().fit(*rows, **options).set_scale_and_bias(2.0, [0.0])
+            return self
+
+    x, y, x_val, y_val = table()
+    with pytest.raises(InputError, match="does not give the logits that were scored"):
+        CatBoostStopper().train(
+            Meddling(iterations=3, verbose=False), x, y, eval_set=(x_val, y_val)
+        )
+
+
 def test_the_automatic_learning_rate_is_that_of_catboosts_own_stopping():
     x, y, x_val, y_val = table()
     model = catboost.CatBoostClassifier(depth=1, verbose=False, thread_count=1)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import plain
 import pytest
+import sklearn
 from adapters import (
     RELEASED,
     WEIGHTS,
@@ -124,6 +125,25 @@ def test_saved_and_pickled_classifiers_are_served_without_this_package():
         assert found[1] == pytest.approx(expected[:, 1] if n_classes == 2 else expected, abs=1e-4)
 
 
+def test_a_model_that_is_not_the_scored_one_is_refused():
+    def meddle(env):
+        if env.iteration == 4:
+            env.model.set_leaf_output(0, 0, 3.0)
+
+    with pytest.raises(InputError, match="does not give the logits that were scored"):
+        train(BINARY | {"learning_rate": 2}, 5, callbacks=[meddle, LightGBMStopper()])
+
+
+def test_a_pipeline_that_transforms_the_validation_rows_is_accepted():
+    (x, y, x_val, y_val), stopper = table(), LightGBMStopper()
+    with sklearn.config_context(enable_metadata_routing=True):
+        trees = lightgbm.LGBMClassifier(n_estimators=5, verbose=-1)
+        trees.set_fit_request(eval_X=True, eval_y=True, callbacks=True)
+        pipeline = make_pipeline(StandardScaler(), trees, transform_input=["eval_X"])
+        pipeline.fit(100 + x, y, eval_X=100 + x_val, eval_y=y_val, callbacks=[stopper])
+    assert log_loss(y_val, pipeline.predict_proba(100 + x_val)) <= min(stopper.history) < 0.65
+
+
 def test_shap_values_add_up_to_the_calibrated_margins():
     booster, x_val = train(BINARY, 5, LightGBMStopper()), table()[2]
     contributions = booster.predict(x_val, pred_contrib=True)
@@ -177,6 +197,20 @@ def test_refinement_classifier_weighs_the_classes_that_were_named():
 def test_rounds_that_find_no_split_leave_the_class_shares():
     booster = train(BINARY | {"min_gain_to_split": 1e9}, 3, LightGBMStopper())
     assert booster.predict(table()[2]) == pytest.approx(table()[3].mean(), abs=0.005)
+
+
+def test_a_first_round_without_a_split_may_be_followed_by_others():
+    def forbid_then_allow(env):
+        env.model.reset_parameter({"min_gain_to_split": 0 if env.iteration else 1e9})
+
+    forbid_then_allow.before_iteration, stopper, (*_, x_val, y_val) = (
+        True,
+        LightGBMStopper(),
+        table(),
+    )
+    booster = train(BINARY, 6, callbacks=[forbid_then_allow, stopper])
+    assert stopper.best_round > 1
+    assert log_loss(y_val, booster.predict(x_val)) <= min(stopper.history)
 
 
 def test_the_training_rows_are_never_taken_for_held_out_ones():

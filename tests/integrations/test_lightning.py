@@ -100,6 +100,25 @@ def test_the_module_and_its_best_checkpoint_are_the_best_epoch_calibrated(n_outp
     assert stopper.history == pytest.approx(history, abs=1e-5)
 
 
+def test_checkpoints_and_pickled_layers_are_served_without_this_package():
+    cases = []
+    for n_classes, weights in (2, None), (2, WEIGHTS), (3, None), (3, WEIGHTS):
+        model, saver = Net(n_classes), ModelCheckpoint(f"{len(cases)}")
+        trainer(4, LightningStopper(), saver).fit(model, *loaders(n_classes, weights))
+        expected = recompute(model.steps, table(n_classes)[3], weights)[1]
+        blank = Net(n_classes).layers
+        cases.append((saver.best_model_path, blank, model.layers, model.x_val, expected))
+    code = """
+        import torch
+        found = []
+        for path, blank, unpickled, x, _ in cases:
+            blank.load_state_dict({k[7:]: v for k, v in torch.load(path)["state_dict"].items()})
+            found.append([one(x).softmax(1).detach().numpy() for one in (blank, unpickled)])
+    """
+    for (*_, expected), both in zip(cases, served(code, cases=cases), strict=True):
+        assert np.array(both) == pytest.approx(np.array([expected] * 2), abs=1e-4)
+
+
 @pytest.mark.parametrize("monitor", [None, "val_loss"])
 def test_the_trainer_tests_the_finished_model_and_keeps_its_other_checkpoint(monitor):
     model, saver, (train, val) = Net(), ModelCheckpoint(monitor=monitor), loaders()
@@ -108,14 +127,6 @@ def test_the_trainer_tests_the_finished_model_and_keeps_its_other_checkpoint(mon
     expected, labels = recompute(model.steps, table()[3])[1], table()[3]
     (scores,) = fitted.test(dataloaders=val, verbose=False)
     assert scores["loss"] == pytest.approx(log_loss(labels, expected), abs=1e-4)
-    if monitor is None:
-        code = """
-            import torch
-            layers.load_state_dict({k[7:]: v for k, v in torch.load(path)["state_dict"].items()})
-            found = layers(x).softmax(1).detach().numpy()
-        """
-        found = served(code, path=saver.best_model_path, layers=Net().layers, x=model.x_val)
-        assert found == pytest.approx(expected, abs=1e-4)
 
     fitted.test(
         dataloaders=val, ckpt_path=saver.best_model_path.replace("-best.", "."), verbose=False
@@ -193,6 +204,17 @@ def test_a_resumed_training_remembers_a_best_epoch_before_the_break():
     assert (resumed.history, resumed.folded.beta) == (whole.history, whole.folded.beta)
     assert resumed.best_step < 8
     assert (first.logits() == second.logits()).all()
+
+
+@pytest.mark.parametrize("n_epochs", [8, 9])
+def test_a_resumed_training_whose_best_weights_are_not_the_scored_ones_is_refused(n_epochs):
+    saver = ModelCheckpoint(save_last=True)
+    trainer(8, LightningStopper(), saver).fit(Net(), *loaders())
+    checkpoint = torch.load(saver.last_model_path)
+    checkpoint["callbacks"]["LightningStopper"]["best_state"] = checkpoint["state_dict"]
+    torch.save(checkpoint, "changed.ckpt")
+    with pytest.raises(InputError, match="does not have the weights that were scored"):
+        trainer(n_epochs, LightningStopper()).fit(Net(), *loaders(), ckpt_path="changed.ckpt")
 
 
 def test_a_fit_that_resumes_after_its_last_epoch_ends_like_the_first():

@@ -98,14 +98,47 @@ def test_the_saved_model_is_the_best_one_calibrated(n_classes, weights, changes)
         loaded = kind.from_pretrained(folder)
         probabilities = TrainerStopper.calibrator_of(loaded).predict_proba(held_out_logits(loaded))
         assert probabilities == pytest.approx(expected, abs=1e-4)
-    if weights is not None:
-        code = """
-            import torch, transformers
-            model = transformers.AutoModelForSequenceClassification.from_pretrained("best")
-            found = model(torch.tensor(tokens)).logits.softmax(1).detach().numpy()
-        """
-        assert served(code, tokens=TOKENS[64:]) == pytest.approx(expected, abs=1e-4)
     assert own_probabilities(kind.from_pretrained("best")) == pytest.approx(expected, abs=1e-4)
+
+
+def test_saved_and_pickled_models_are_served_without_this_package():
+    cases = []
+    for n_classes, weights in (2, None), (2, WEIGHTS), (3, None), (3, WEIGHTS):
+        model = bert(hf.BertForSequenceClassification, n_classes)
+        labels, folder = noisy_labels(n_classes)[:, 0], f"best-{len(cases)}"
+        fitted, steps = train(model, labels, TrainerStopper(), weights, num_train_epochs=3)
+        fitted.save_model(folder)
+        cases.append((folder, model.eval(), recompute(steps, labels[64:], weights)[1]))
+    code = """
+        import torch, transformers
+        found = []
+        for folder, unpickled, _ in cases:
+            loaded = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+            logits = [one(torch.tensor(tokens)).logits for one in (loaded, unpickled)]
+            found.append(torch.stack(logits).softmax(-1).detach().numpy())
+    """
+    found = served(code, cases=cases, tokens=TOKENS[64:])
+    for (*_, expected), both in zip(cases, found, strict=True):
+        assert both == pytest.approx(np.array([expected] * 2), abs=1e-4)
+
+
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_a_best_checkpoint_that_another_training_overwrote_is_refused(is_resumed):
+    kind, labels = hf.BertForSequenceClassification, noisy_labels(2)[:, 0]
+
+    class Overwriting(hf.TrainerCallback):
+        def on_save(self, args, state, control, **_):
+            bert(kind, 2).save_pretrained(state.best_model_checkpoint)
+
+    later = None
+    if is_resumed:
+        first, _ = train(bert(kind, 2), labels, TrainerStopper(3), save_strategy="epoch")
+        later = f"runs/checkpoint-{first.state.best_global_step + 2}"
+    fitted = trainer(bert(kind, 2), labels, save_strategy="epoch")
+    fitted.add_callback(Overwriting())
+    TrainerStopper(3).attach(fitted)
+    with pytest.raises(InputError, match="does not have the weights that were scored"):
+        fitted.train(later)
 
 
 @pytest.mark.parametrize("weights", [None, WEIGHTS])
