@@ -60,7 +60,7 @@ def random_record(run: Run) -> dict[str, Any]:
         test[procedure.calibrator] = dict(zip(METRICS, scores, strict=True))
     record = {"identity": run.identity, "n_rows": 10_000, "n_val": N_VAL, "choices": choices}
     record |= {"seconds": 1.0, "provenance": provenance("cpu"), "chance_logloss": 0.69}
-    if run.config:
+    if run.config_number:
         return record
     columns = ["beta", "val_refinement", "test_logloss", "test_logloss_ts"]
     columns += map(curve_column, run.recording.criteria)

@@ -50,6 +50,6 @@ def setup_differences(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Ite
         yield f"The two differ in their BLAS kernels, and so in rounding: {here} against {there}."
 
 
-def _blas_kernels(about: Mapping[str, Any]) -> str:
-    names = {origin.get("blas_kernels") for origin in about["provenance"]}
+def _blas_kernels(notes: Mapping[str, Any]) -> str:
+    names = {origin.get("blas_kernels") for origin in notes["provenance"]}
     return " and ".join(sorted(filter(None, names)))

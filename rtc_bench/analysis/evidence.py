@@ -35,14 +35,14 @@ class Evidence:
     curves: pd.DataFrame = field(default_factory=pd.DataFrame)
     sizes: pd.DataFrame = field(default_factory=pd.DataFrame)
     name: str = ""
-    about: Mapping[str, Any] = field(default_factory=dict)
+    notes: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, results: Results) -> "Evidence":
         """From one experiment. Of datasets with equal fingerprints, only the first is kept."""
-        ((name, about),) = results.about.items()
-        whole = cls(results.scores, results.curves, _sizes(results, about), name, about)
-        return whole._where(lambda table: ~table["dataset"].isin(list(copies(about))))
+        ((name, notes),) = results.about.items()
+        whole = cls(results.scores, results.curves, _sizes(results, notes), name, notes)
+        return whole._where(lambda table: ~table["dataset"].isin(list(copies(notes))))
 
     def above_chance(self) -> "Evidence":
         """Without the models that learnt nothing from a dataset."""
@@ -59,17 +59,17 @@ class Evidence:
         return replace(self, **{name: t[keep(t)] for name, t in tables.items() if len(t)})
 
 
-def _sizes(results: Results, about: Mapping[str, Any]) -> pd.DataFrame:
+def _sizes(results: Results, notes: Mapping[str, Any]) -> pd.DataFrame:
     """The study of validation sizes. Empty if it was not asked for, and only some runs have it."""
     table = results.studies["validation_size"]
-    if table.empty or "validation_size" in about.get("required", ["validation_size"]):
+    if table.empty or "validation_size" in notes.get("required", ["validation_size"]):
         return table
     return table if on_same_runs(results.scores, table).all() else pd.DataFrame()
 
 
-def copies(about: Mapping[str, Any]) -> dict[str, str]:
+def copies(notes: Mapping[str, Any]) -> dict[str, str]:
     """For each dataset that has the fingerprint of an earlier one, the name of that one."""
-    data = sorted(about.get("data", {}).items())
+    data = sorted(notes.get("data", {}).items())
     first = {fingerprint: name for name, fingerprint in reversed(data)}
     return {name: first[digest] for name, digest in data if digest and first[digest] != name}
 

@@ -18,18 +18,18 @@ COLUMNS = [
 ]
 
 
-def summarise(scores: pd.DataFrame, about: Mapping[str, Any] | None = None) -> pd.DataFrame:
+def summarise(scores: pd.DataFrame, notes: Mapping[str, Any] | None = None) -> pd.DataFrame:
     """Test logloss against Logloss+TS, for each experiment, setting, model and other procedure.
 
     `unit` is what `n`, the `median` change in percent, the geometric-mean `ratio` and the wins
     count: "dataset", or the "seed" or "split" of the one named in `dataset`. `low` to `high` is the
     95% interval of the median or, over splits, of the change in the `mean` loss.
     `missing_splits` counts the splits of its datasets that the baseline has and it lacks.
-    Given `about`, by experiment, datasets with equal fingerprints count once.
+    Given the experiments' `notes`, datasets with equal fingerprints count once.
     """
     tables = []
     for name, rows in scores.groupby("experiment") if len(scores) else []:
-        rows = rows[~rows["dataset"].isin(list(copies((about or {}).get(name, {}))))]
+        rows = rows[~rows["dataset"].isin(list(copies((notes or {}).get(name, {}))))]
         if len(table := findings(rows, [p for p in recorded(rows) if p != BASELINE])):
             tables.append(table.assign(experiment=name))
     return (pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()).reindex(

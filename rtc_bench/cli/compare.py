@@ -47,12 +47,12 @@ def _experiments(here: Path, there: Path, both: "Mapping[Path, Results]") -> int
         say(f"{name} has other runs in {here} than in {there}.")
     for name in shared:
         print(f"\n{name}: test logloss of the checkpoints that the criteria chose\n")
-        notes = list(setup_differences(ours[name].about[name], theirs[name].about[name]))
+        remarks = list(setup_differences(ours[name].about[name], theirs[name].about[name]))
         for folder, own, other in ((here, ours, theirs), (there, theirs, ours)):
             if n_runs := n_unshared(own[name].scores, other[name].scores):
-                notes.append(f"Not compared: {counted(n_runs, 'run')} that only {folder} has.")
-        if notes:
-            print(*notes, "", sep="\n")
+                remarks.append(f"Not compared: {counted(n_runs, 'run')} that only {folder} has.")
+        if remarks:
+            print(*remarks, "", sep="\n")
         gaps = ["Same choice", "Median gap", "Largest gap"]
         print_table(
             ["Model", "Setting", "Runs", *gaps, "Verdict here", "Verdict there"],
@@ -80,11 +80,11 @@ def _theory(here: Path, there: Path, both: "Mapping[Path, Results]") -> int:
     from rtc_bench.store.tables import THEORY_HEATMAP
 
     ours, theirs = (both[folder].table(THEORY_HEATMAP) for folder in (here, there))
-    _name_unshared("The {} theory", {here: ours.about, there: theirs.about})
-    shared = sorted(ours.about.keys() & theirs.about.keys())
+    _name_unshared("The {} theory", {here: ours.notes, there: theirs.notes})
+    shared = sorted(ours.notes.keys() & theirs.notes.keys())
     for name in shared:
-        cells = ours.part(name).merge(
-            theirs.part(name), on=["alpha", "beta", "bayes_error", "log10_ratio"]
+        cells = ours.rows_of(name).merge(
+            theirs.rows_of(name), on=["alpha", "beta", "bayes_error", "log10_ratio"]
         )
         gap = (cells["gain_percent_x"] - cells["gain_percent_y"]).abs().max()
         print(
@@ -97,8 +97,8 @@ def _calibrators(here: Path, there: Path, both: "Mapping[Path, Results]") -> int
     from rtc_bench.store.tables import CALIBRATORS
 
     ours, theirs = (both[folder].table(CALIBRATORS) for folder in (here, there))
-    _name_unshared("The calibrators' {} preset", {here: ours.about, there: theirs.about})
-    if not ours.about.keys() & theirs.about.keys():
+    _name_unshared("The calibrators' {} preset", {here: ours.notes, there: theirs.notes})
+    if not ours.notes.keys() & theirs.notes.keys():
         return 0
     if len(fits := ours.rows.merge(theirs.rows, on=list(CALIBRATORS.key))):
         gap = (fits["logloss_x"] - fits["logloss_y"]).abs().max()

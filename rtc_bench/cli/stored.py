@@ -12,7 +12,7 @@ from rtc_bench.store.results import Results
 def read_results(folder: Path, names: Sequence[str] = (), *, scores_only: bool = False) -> Results:
     """`rtc_bench.load`, saying which experiments are unfinished."""
     results = open_results(folder, names, say, scores_only=scores_only)
-    for name, about in results.about.items():
-        if missing := missing_note(about):
+    for name, notes in results.about.items():
+        if missing := missing_note(notes):
             say(f"{name}: {missing} `rtc-bench status` has the details.")
     return results

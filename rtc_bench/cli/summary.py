@@ -48,7 +48,7 @@ def summary(
     if form == Format.CSV:
         print(formats.csv(found), end="")
     for name, all_rows in found.groupby("experiment"):
-        all_rows = labelled(Evidence(all_rows, about=stored.about[name])).scores
+        all_rows = labelled(Evidence(all_rows, notes=stored.about[name])).scores
         for title, rows in by_coverage(f"{name}: test logloss", all_rows):
             table = summary_table(title, rows)
             if form in markups:

@@ -48,7 +48,7 @@ def print_verdict(
             "or no better than chance. The column beta_at_bound of scores.parquet marks them."
         )
     if own_data and not is_by_seed(scores):
-        useful, weighted = evidence.above_chance().scores, "weight" in evidence.about["protocol"]
+        useful, weighted = evidence.above_chance().scores, "weight" in evidence.notes["protocol"]
         print(*plain_answer(useful), *what_to_use(useful, weighted=weighted), sep="\n", flush=True)
 
 

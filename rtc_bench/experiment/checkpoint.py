@@ -51,7 +51,7 @@ class Checkpoint:
         save_arrays(self._path, setup=self._setup, model=model_state, **recorder.state())
 
     def restore(self, model: Model, recorder: Recorder) -> None:
-        """Leaves both at their start if there is nothing usable to go on from."""
+        """Load the saved state into both, or leave them at their start if none is usable."""
         try:
             arrays = load_arrays(self._path, ("setup", "model", "recorder"), others=True)
             n_steps = json.loads(str(arrays["recorder"]))["n_steps"]

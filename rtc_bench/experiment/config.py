@@ -1,6 +1,9 @@
 """The options of a sweep. Flags, spec files and the arguments of `rtc_bench.run` all fill these.
 
 A field here is all that an option needs to be parsed, checked and listed by `--help`.
+
+In this package, `config` is a `Config`. A model's hyperparameters are a configuration, which has a
+`config_number`. Only the flag `--configs` and the stored column `config` shorten that word.
 """
 
 import json
@@ -74,7 +77,7 @@ Seconds = Annotated[float, Field(ge=0)]
 
 
 class Config(BaseModel):
-    """The options of a sweep. None, or nothing, leaves one to the preset."""
+    """The options of a sweep. One that is None or empty is left to the preset."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
@@ -267,7 +270,7 @@ def _over_spec(path: Path, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _by_field(settings: Mapping[str, Any], kind: str) -> dict[str, Any]:
-    """A setting may be named by its field or by its flag."""
+    """The settings by the name of their field. They may also be named by their flag."""
     names = {spelling: name for name in OPTIONS for spelling in (name, flag(name))}
     fields = {}
     for key, value in settings.items():
@@ -283,7 +286,7 @@ def _by_field(settings: Mapping[str, Any], kind: str) -> dict[str, Any]:
 
 
 def _assignments(given: Any) -> dict[str, Any]:
-    """By [MODEL.]KEY, from a mapping or from texts such as `mlp.dropout=0.1`."""
+    """The values of --set by [MODEL.]KEY, from a mapping or texts such as `mlp.dropout=0.1`."""
     if isinstance(given, Mapping):
         return {str(key): _number_or(value) for key, value in given.items()}
     found = {}

@@ -39,8 +39,9 @@ class Experiment:
     # By model: what is laid over each of its configurations, and its steps if not its own.
     overrides: Mapping[str, Hyperparameters]
     steps: Mapping[str, int]
-    splits: int
-    configs: int
+    n_splits: int
+    # The number of random configurations that each search tries.
+    n_configs: int
     max_rows: int | None
 
 
@@ -64,7 +65,7 @@ def define(config: Config, fast_precision: str = "float32") -> list[Experiment]:
     if config.recipe == "cosine" or (preset.has_cosine_run and not narrowed):
         one_run = replace(
             selection,
-            preset=replace(preset, models=preset.models[:1], splits=1),
+            preset=replace(preset, models=preset.models[:1], n_splits=1),
             sources=selection.sources if selection.chosen else selection.sources[:1],
         )
         changed: dict[str, Any] = {"recipe": "cosine"}
@@ -88,7 +89,7 @@ def _experiment(config: Config, selection: Selection, recipe: Hyperparameters) -
     studies = config.studies
     overrides = _overrides(config.hyperparameters, found)
     steps = {model.name: config.steps for model in found} if config.steps else preset.steps
-    configs = preset.configs if config.configs is None else config.configs
+    n_configs = preset.n_configs if config.configs is None else config.configs
     max_rows = config.max_rows or preset.max_rows
 
     protocol = {
@@ -116,8 +117,8 @@ def _experiment(config: Config, selection: Selection, recipe: Hyperparameters) -
         ),
         overrides={name: recipe | values for name, values in overrides.items()},
         steps=steps,
-        splits=config.splits or preset.splits,
-        configs=configs,
+        n_splits=config.splits or preset.n_splits,
+        n_configs=n_configs,
         max_rows=max_rows,
     )
 
@@ -142,20 +143,20 @@ def _models(config: Config, suite: Suite, given: Sequence[Any]) -> list[Plugin]:
 
 
 def _overrides(settings: Hyperparameters, found: Sequence[Plugin]) -> dict[str, Hyperparameters]:
-    """By model. A key without a model's name is for all that have it, unless they are named."""
+    """The values of --set, by model. KEY is for all models that have it, and MODEL.KEY wins."""
     defaults = {model.name: model.target.defaults for model in found}
     overrides: dict[str, Hyperparameters] = {name: {} for name in defaults}
     known = [f"{name}.{key}" for name, keys in defaults.items() for key in keys]
     for given, value in sorted(settings.items(), key=lambda setting: setting[0] in known):
-        places = [
+        targets = [
             (name, key)
             for name, keys in defaults.items()
             for key in keys
             if given in (key, f"{name}.{key}")
         ]
-        if not places:
+        if not targets:
             raise unknown("--set key", given, known)
-        for name, key in places:
+        for name, key in targets:
             overrides[name][key] = _like_default(given, value, defaults[name][key])
     return overrides
 

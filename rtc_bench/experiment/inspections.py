@@ -21,7 +21,7 @@ from rtc_bench.files import atomic_write
 
 @dataclass(frozen=True)
 class InspectedData:
-    """A dataset as the parent found it; a worker checks that it loads the same."""
+    """A dataset's fingerprint and shape when it was planned. A worker must load the same."""
 
     source: Source
     max_rows: int | None
@@ -50,7 +50,7 @@ def inspect_usable(
     *,
     remember: bool = True,
 ) -> Iterator[InspectedData]:
-    """Says why a dataset is left out, and what reading changed in the others."""
+    """Inspect each dataset, saying why one is left out and what reading changed in the others."""
     for source in sources:
         try:
             data = inspect(source, max_rows, remember=remember)
@@ -85,13 +85,13 @@ def _checksum(facts: object) -> str:
 
 
 def _stamps(files: Iterable[Path]) -> list[tuple[str, int, int, int]]:
-    """With the change time, since a copy can keep a file's size and modification time."""
+    """Each file's size and times. A copy can keep all of them but the change time."""
     found = {str(path): path.stat() for path in sorted(files) if path.exists()}
     return [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in found.items()]
 
 
 @cache
 def _readers() -> str:
-    """Other code may read the same files differently."""
+    """A stamp of the code that reads data, since other code may read the same files differently."""
     code = Path(rtc_bench.data.__file__).parent.rglob("*.py")
     return repr((_stamps(code), np.__version__, pd.__version__))

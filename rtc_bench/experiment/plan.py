@@ -16,8 +16,8 @@ from rtc_bench.store.finished import FinishedRun, copied_rows, finished_searches
 from rtc_bench.store.folder import Say, Store, lock
 from rtc_bench.store.keys import PlannedRun, split_version
 from rtc_bench.store.notes import ExperimentNotes
-from rtc_bench.store.plans import StoredPlan, place_plan, taken_names
-from rtc_bench.store.tables import SIZES, StoredTable
+from rtc_bench.store.plans import StoredPlan, all_plans, enter_plan
+from rtc_bench.store.tables import PLANNED_COLUMNS, SIZES, StoredTable
 from rtc_bench.store.trajectory import Trajectory
 from rtc_bench.wording import counted
 
@@ -48,7 +48,7 @@ class Plan:
         return [source for source in self.unavailable if getattr(source, "unlabelled", False)]
 
     def runs_after_download(self) -> list[Run]:
-        """Planned from the catalog's shapes, which is near enough for an estimate."""
+        """The runs on the unavailable datasets, estimated from the catalog's shapes."""
         runs: list[Run] = []
         max_rows = self.experiment.max_rows
         for source in self.unavailable:
@@ -60,7 +60,7 @@ class Plan:
 
     @cached_property
     def to_store(self) -> StoredPlan:
-        """As a results folder keeps it: readable without models or data."""
+        """The plan as a results folder keeps it, which can be read without models or data."""
         one = self.experiment
         data = {run.data.source.name: run.data for run in self.runs}
         notes = ExperimentNotes(
@@ -71,7 +71,7 @@ class Plan:
             protocol=one.protocol,
             data={name: found.fingerprint for name, found in data.items()},
             models={model.name: model_version(model) for model in one.models},
-            searches=[one.configs] if one.configs else [],
+            searches=[one.n_configs] if one.n_configs else [],
             unavailable=[source.name for source in self.unavailable],
             planned=len(self.runs),
             required=list(one.default_recording.required),
@@ -80,7 +80,7 @@ class Plan:
             labels=labels_of(model=one.models, criterion=one.criteria, calibration=one.calibrators),
             provenance=[],
         )
-        runs = pd.DataFrame([run.planned for run in self.runs], columns=list(PlannedRun._fields))
+        runs = pd.DataFrame([run.planned for run in self.runs], columns=PLANNED_COLUMNS)
         return StoredPlan(notes, runs)
 
 
@@ -95,29 +95,31 @@ class Work:
     # The runs to train, and how many of them were finished, by what they lack.
     missing: list[Run]
     repeated: Counter[str]
-    # Runs that another experiment has finished, each with its place in this one.
+    # Runs that another experiment has finished, each with the planned run that it stands in for.
     copies: list[tuple[FinishedRun, PlannedRun]]
 
     @classmethod
     def of(cls, plan: Plan, store: Store, finished: Finished) -> "Work":
-        plans = taken_names(store)
-        name, difference = place_plan(plans, plan.experiment.name, plan.to_store)
+        plans = all_plans(store)
+        name, difference = enter_plan(plans, plan.experiment.name, plan.to_store)
         winners = finished_searches(store, name) if (plans[name].runs["run"] == "").any() else {}
         missing, repeated, copies = [], Counter[str](), []
         for run in plan.runs:
-            place, trainings = run.planned, finished.get(run.key, ())
+            planned, trainings = run.planned, finished.get(run.key, ())
             usable = [one for one in trainings if not _lacks(run, one, store)]
-            if any(one.experiment == name and one.planned == place for one in usable):
+            if any(one.experiment == name and one.planned == planned for one in usable):
                 continue
             if usable:
-                copies.append((usable[0], place))
+                copies.append((usable[0], planned))
                 continue
             lacks = min((_lacks(run, one, store) for one in trainings), key=len, default=[])
-            if run.config and not lacks and (sizes := winners.get(place[:3])):
-                has_winners = sizes.get(plan.experiment.configs, set()) >= {*run.recording.required}
+            if run.config_number and not lacks and (sizes := winners.get(planned[:3])):
+                has_winners = sizes.get(plan.experiment.n_configs, set()) >= {
+                    *run.recording.required
+                }
                 if has_winners and not run.keep_logits:
                     continue
-                if run.config <= max(sizes):
+                if run.config_number <= max(sizes):
                     lacks = ["scores of their own, as only their search's winners are stored"]
             missing.append(run)
             if lacks:
@@ -145,7 +147,7 @@ def save_plan(work: Work, store: Store, finished: Finished) -> Work:
     """Add the plan to the folder, with the rows that other experiments have for it."""
     with lock(store.folder):
         plan = work.plan
-        if place_plan(taken_names(store), plan.experiment.name, plan.to_store)[0] != work.name:
+        if enter_plan(all_plans(store), plan.experiment.name, plan.to_store)[0] != work.name:
             work = Work.of(plan, store, finished)  # Another command has just taken the name.
         store.add([*plan.to_store.tables(work.name), *_copied_tables(work, store)])
     return work
@@ -153,8 +155,8 @@ def save_plan(work: Work, store: Store, finished: Finished) -> Work:
 
 def _copied_tables(work: Work, store: Store) -> Iterator[StoredTable]:
     experiment, by_kind = work.plan.experiment, defaultdict(list)
-    for run, place in work.copies:
-        by_kind[bool(place.config)].append((run, place))
+    for run, planned in work.copies:
+        by_kind[bool(planned.config_number)].append((run, planned))
     for is_random, copies in by_kind.items():
         recording = experiment.search_recording if is_random else experiment.default_recording
         yield from copied_rows(store, work.experiment_columns, copies, recording.names)
@@ -167,7 +169,7 @@ def _lacks(run: Run, finished: FinishedRun, store: Store) -> list[str]:
     absent = [name for name in run.recording.required if name not in finished.recorded]
     lacks = dict.fromkeys(_in_words(name, absent) for name in absent)
     if run.keep_logits:
-        n_stored = Trajectory(store.logits_folder(finished.training)).n_stored()
+        n_stored = Trajectory(store.logits_folder(finished.training_id)).n_stored()
         return [*lacks, "kept logits"] if n_stored < run.n_steps else list(lacks)
     return list(lacks)
 

@@ -123,19 +123,19 @@ class Recorder:
         return choices
 
     def state(self) -> dict[str, np.ndarray]:
-        notes = {"n_steps": self.n_steps, "curve": self.curve, "best": self._best}
+        progress = {"n_steps": self.n_steps, "curve": self.curve, "best": self._best}
         if self.subsamples:
-            notes["subsamples"] = self.subsamples.state()
+            progress["subsamples"] = self.subsamples.state()
         kept = {f"kept.{k}": array for k, array in snapshots.to_arrays(self._snapshots).items()}
-        return {"recorder": np.array(json.dumps(notes)), **kept}
+        return {"recorder": np.array(json.dumps(progress)), **kept}
 
     def load_state(self, state: Mapping[str, np.ndarray]) -> None:
-        notes = json.loads(str(state["recorder"]))
+        progress = json.loads(str(state["recorder"]))
         kept = {k.removeprefix("kept."): v for k, v in state.items() if k.startswith("kept.")}
-        self.n_steps, self.curve = notes["n_steps"], defaultdict(list, notes["curve"])
-        self._best, self._snapshots = notes["best"], snapshots.from_arrays(kept)
+        self.n_steps, self.curve = progress["n_steps"], defaultdict(list, progress["curve"])
+        self._best, self._snapshots = progress["best"], snapshots.from_arrays(kept)
         if self.subsamples:
-            self.subsamples.load_state(notes["subsamples"])
+            self.subsamples.load_state(progress["subsamples"])
 
     def _allows_class_count(self, procedure: RecordedProcedure, n_classes: int) -> bool:
         """A study's calibrator is left out of a dataset with more classes than it takes."""

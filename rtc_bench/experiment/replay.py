@@ -27,7 +27,7 @@ from rtc_bench.store.opening import open_to_write
 from rtc_bench.store.reading import read_results
 from rtc_bench.store.records import Choice, Row, Rows, curve_rows, score_rows, scores_table
 from rtc_bench.store.results import Results
-from rtc_bench.store.tables import CANDIDATES, CASE, CURVES, RUNS, SCORES, SLOT
+from rtc_bench.store.tables import CANDIDATES, CASE, CASE_AND_CONFIG, CURVES, RUNS, SCORES
 from rtc_bench.store.trajectory import Trajectory
 
 # A criterion that a run crosses only with the calibrators that it crosses with all.
@@ -68,7 +68,10 @@ class KeptRun:
 def replay(
     folder: Path, criteria: Sequence[Any], calibrators: Sequence[Any], listener: Listener
 ) -> ReplayOutcome:
-    """The new criteria get the new calibrators too, and so do those that each run already has."""
+    """Judge new criteria and calibrators on every run whose logits were kept, and store the rows.
+
+    The new calibrators follow the new criteria, and also those that each run already has.
+    """
     if not (criteria or calibrators):
         raise InputError("Name what to replay, with --criterion or --calibrator.")
     store = open_to_write(folder, listener.say)
@@ -103,24 +106,28 @@ def replay(
 
 
 def kept_runs(store: Store) -> Iterator[KeptRun]:
-    """Those of every experiment. It only reads the store."""
+    """The runs of every experiment whose logits were kept. It only reads the store."""
     runs = store.read(RUNS, ["ties"], store.notes()).rows
-    trainings = runs.get("training", ())
-    kept = [training for training in trainings if store.logits_folder(training).exists()]
+    training_ids = runs.get("training", ())
+    kept = [
+        training_id for training_id in training_ids if store.logits_folder(training_id).exists()
+    ]
     if not kept:
         return
-    ties, names = dict(zip(trainings, runs["ties"], strict=True)), set(runs["experiment"])
+    ties, names = dict(zip(training_ids, runs["ties"], strict=True)), set(runs["experiment"])
     curves: dict[str, Sequence[float]] = {}
-    for steps in store.parts(CURVES, ["val_logloss"]):
+    for steps in store.batches(CURVES, ["val_logloss"]):
         steps = steps[steps["training"].isin(kept)].drop_duplicates(["training", "step"])
         curves |= steps.groupby("training")["val_logloss"].agg(list).to_dict()
     for schema in (SCORES, CANDIDATES):
-        for part in store.parts(schema):
-            part = part[part["training"].isin(kept) & part["experiment"].isin(names)]
-            for (*_, training), rows in part.groupby(["experiment", *SLOT, "training"]):
-                curve = curves.get(training, ()) if schema == SCORES else ()
-                trajectory = Trajectory(store.logits_folder(training))
-                yield _kept_run(rows, curve, ties[training], trajectory)
+        for batch in store.batches(schema):
+            batch = batch[batch["training"].isin(kept) & batch["experiment"].isin(names)]
+            for (*_, training_id), rows in batch.groupby(
+                ["experiment", *CASE_AND_CONFIG, "training"]
+            ):
+                curve = curves.get(training_id, ()) if schema == SCORES else ()
+                trajectory = Trajectory(store.logits_folder(training_id))
+                yield _kept_run(rows, curve, ties[training_id], trajectory)
 
 
 def _kept_run(
@@ -149,7 +156,7 @@ def _notes(criteria: Sequence[Plugin], calibrators: Sequence[Plugin]) -> Experim
 def _replay_or_discard(
     run: KeptRun, criteria: list[Plugin], calibrators: list[Plugin], listener: Listener
 ) -> Rows | None:
-    """Logits that cannot be used are removed, so that `run --keep-logits` makes them again."""
+    """The run's new rows, or None. Unusable logits are removed, so that `run` remakes them."""
     if run.trajectory.n_stored() < run.row["n_steps"]:
         return None
     try:
@@ -207,7 +214,7 @@ def _recording(
     earlier: Mapping[str, Choice],
     calibrators: list[Plugin],
 ) -> Recording:
-    """An earlier criterion's choice is stored, so its code is not needed."""
+    """What to record in a replay. An earlier criterion is stood in for by its stored choice."""
     known = [name for name in run.calibrators if name in built_in()]
     own = {plugin.name: plugin for plugin in procedures.find_calibrators(known, run.suite, ())}
     added = {stored_name(p): p for p in calibrators if p.name not in run.suite.calibrators}

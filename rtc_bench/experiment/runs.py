@@ -25,14 +25,14 @@ _HELD_OUT_SHARE = 0.36
 
 @dataclass(frozen=True)
 class Run:
-    """One training: a model, in one configuration, on one split of a dataset."""
+    """What a worker is to train: a model, in one configuration, on one split of a dataset."""
 
     suite: Suite
     data: InspectedData
     split: int
     plugin: Plugin
-    # 0 is the default configuration, and the others are random ones.
-    config: int
+    # 0 is the model's default configuration, and the others are a search's random ones.
+    config_number: int
     hyperparameters: Hyperparameters
     n_steps: int
     recording: Recording
@@ -72,14 +72,14 @@ class Run:
     @property
     def planned(self) -> PlannedRun:
         return PlannedRun(
-            self.data.source.name, self.plugin.name, self.split, self.config, self.key
+            self.data.source.name, self.plugin.name, self.split, self.config_number, self.key
         )
 
     @property
     def predictions_by(self) -> str | None:
         """The criterion at whose choice it keeps its logits for `calibrators`, if it does."""
         model, criterion = self.suite.calibrators_input or (None, None)
-        return criterion if (self.plugin.name, self.config) == (model, 0) else None
+        return criterion if (self.plugin.name, self.config_number) == (model, 0) else None
 
     def seconds(self, has_gpu: bool = False) -> float:
         """A rough estimate of its time on one worker."""
@@ -99,18 +99,18 @@ class Run:
 
 
 def model_version(plugin: Plugin) -> str:
-    """Of its code, and of its library if that decides its results."""
+    """The version of a model's code, and of its library if that decides its results."""
     return f"{plugin.version or plugin.target.version} {plugin.target.library_release()}".strip()
 
 
 def runs_on(experiment: Experiment, data: InspectedData) -> Iterator[Run]:
     """The runs on one dataset. More splits or configurations leave the earlier ones as they are."""
     first, options = experiment.config.first_split or 0, experiment.config.identity()
-    for split in range(first, first + experiment.splits):
+    for split in range(first, first + experiment.n_splits):
         seed = split_seed(data.shape.n_rows, split)
         for plugin in experiment.models:
             model, steps = plugin.target, experiment.steps.get(plugin.name)
-            for number in range(1 + (experiment.configs if model.search_steps else 0)):
+            for number in range(1 + (experiment.n_configs if model.search_steps else 0)):
                 settings, n_steps = model.defaults, model.default_steps
                 if number:
                     rng = np.random.default_rng([seed, zlib.crc32(plugin.name.encode()), number])
@@ -120,7 +120,7 @@ def runs_on(experiment: Experiment, data: InspectedData) -> Iterator[Run]:
                     data=data,
                     split=split,
                     plugin=plugin,
-                    config=number,
+                    config_number=number,
                     hyperparameters={**settings, **experiment.overrides[plugin.name]},
                     n_steps=steps or n_steps,
                     recording=experiment.search_recording

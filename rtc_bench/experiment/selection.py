@@ -12,6 +12,8 @@ from rtc_bench.experiment.suites import Preset, Suite, find_suite
 
 @dataclass(frozen=True)
 class Selection:
+    """The suite, preset and datasets that the options name."""
+
     suite: Suite
     preset_name: str
     preset: Preset
@@ -21,11 +23,11 @@ class Selection:
 
 
 def select(config: Config) -> Selection:
-    """Check every name. Reads no data and uses no network."""
+    """Look up the suite, preset and datasets. It reads no data and uses no network."""
     suite, columns = find_suite(config.suite), _column_choices(config)
     sources, words = _named(config, suite)
     if config.group or config.time:
-        n_splits = config.splits or suite.preset(config.preset or "standard").splits
+        n_splits = config.splits or suite.preset(config.preset or "standard").n_splits
         columns = replace(columns, splits=(config.first_split or 0) + n_splits)
     for path in config.data:
         if not path.exists():

@@ -18,7 +18,7 @@ N_REPEATS = 10
 # Those that it compares, if the run records them.
 COMPARED_CRITERIA = ("logloss", "ts-refinement", PRIOR_CRITERION)
 # Most choices are soon overtaken, so they are scored late: once this many steps are waiting.
-_MAX_WAITING_STEPS = 12
+MAX_WAITING_STEPS = 12
 
 
 @dataclass
@@ -67,7 +67,7 @@ class Subsamples:
         self._waiting[step] = test
         unscored = {c.step for c in self._choices.values() if c.test_logloss is None}
         self._waiting = {number: self._waiting[number] for number in unscored}
-        if len(self._waiting) >= _MAX_WAITING_STEPS:
+        if len(self._waiting) >= MAX_WAITING_STEPS:
             self._score_waiting()
 
     def rows(self) -> list[dict[str, Any]]:

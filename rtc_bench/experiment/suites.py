@@ -21,10 +21,12 @@ PRECISIONS = ("float32", "bfloat16")
 
 @dataclass(frozen=True)
 class Preset:
+    """The datasets, models and scale of an experiment, where no option says otherwise."""
+
     collection: str
     models: tuple[str, ...]
-    splits: int
-    configs: int = 0
+    n_splits: int
+    n_configs: int = 0
     # By model; one that is not named trains for as long as in the paper.
     steps: Mapping[str, int] = field(default_factory=dict)
     max_rows: int | None = None
@@ -34,6 +36,8 @@ class Preset:
 
 @dataclass(frozen=True)
 class Suite:
+    """A kind of data, tables or images, with its presets and its way of scoring."""
+
     name: str
     presets: Mapping[str, Preset]
     criteria: Mapping[str, Criterion]
@@ -57,7 +61,7 @@ class Suite:
 
     @property
     def calibrators(self) -> dict[str, Callable[[], Calibrator]]:
-        """Those that follow every criterion."""
+        """The calibrators that follow every criterion."""
         return {"none": Uncalibrated, "ts": partial(Temperature, smoothing=self.smoothing)}
 
     def preset(self, name: str) -> Preset:
@@ -74,10 +78,10 @@ TABULAR = Suite(
     "tabular",
     {
         "quick": Preset(
-            "quick", _TABULAR_MODELS, splits=2, steps={"mlp": 64, "realmlp": 64}, max_rows=10_000
+            "quick", _TABULAR_MODELS, n_splits=2, steps={"mlp": 64, "realmlp": 64}, max_rows=10_000
         ),
-        "standard": Preset("bundled", _TABULAR_MODELS, splits=5, max_rows=100_000),
-        "paper": Preset("talent", _TABULAR_MODELS, splits=5, configs=30, max_rows=100_000),
+        "standard": Preset("bundled", _TABULAR_MODELS, n_splits=5, max_rows=100_000),
+        "paper": Preset("talent", _TABULAR_MODELS, n_splits=5, n_configs=30, max_rows=100_000),
     },
     {name: CRITERIA[name] for name in (*_CHEAP_CRITERIA, *_COSTLY_CRITERIA)},
     smoothing=True,
@@ -97,16 +101,16 @@ VISION = Suite(
     "vision",
     {
         "quick": Preset(
-            "bundled", _NARROW_MODELS, splits=2, steps=dict.fromkeys(_NARROW_MODELS, 15)
+            "bundled", _NARROW_MODELS, n_splits=2, steps=dict.fromkeys(_NARROW_MODELS, 15)
         ),
         "standard": Preset(
             "bundled",
             _NARROW_MODELS,
-            splits=5,
+            n_splits=5,
             steps=dict.fromkeys(_NARROW_MODELS, 90),
             has_cosine_run=True,
         ),
-        "paper": Preset("paper", ("resnet18", "wrn28-10"), splits=10, has_cosine_run=True),
+        "paper": Preset("paper", ("resnet18", "wrn28-10"), n_splits=10, has_cosine_run=True),
     },
     {name: UNSMOOTHED_CRITERIA[name] for name in ("logloss", "brier", "error", "ts-refinement")},
     smoothing=False,

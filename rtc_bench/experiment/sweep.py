@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 from rtc_bench.data.fetching import fetch_all
 from rtc_bench.errors import InputError
@@ -35,12 +35,19 @@ from rtc_bench.wording import counted
 # How long finished runs wait in their small files before the tables are rewritten with them.
 _FOLD_SECONDS = 600
 
-# Where a run's rows go: the columns that name an experiment, and the run's place in it.
-Place = tuple[Mapping[str, str], PlannedRun]
+
+class Destination(NamedTuple):
+    """Where a run's rows go. A run has several if several plans, or rows of one, share its key."""
+
+    # The experiment's name, suite and preset.
+    experiment_columns: Mapping[str, str]
+    planned: PlannedRun
 
 
 @dataclass(frozen=True)
 class SweepOutcome:
+    """The results of the runs that a sweep asked for, and how much failed."""
+
     results: Results
     n_failed_runs: int
     n_failed_downloads: int
@@ -72,7 +79,7 @@ class Sweep:
         return stored_marks(self.store)
 
     def plan(self) -> list[Work]:
-        """Downloads what is missing, except in a dry run, which writes nothing at all."""
+        """What the folder lacks of each experiment. It downloads data, except in a dry run."""
         dry = self._config.dry_run
         if not dry:
             fetch_all(dict.fromkeys(s for one in self.experiments for s in one.sources), self._say)
@@ -92,7 +99,7 @@ class Sweep:
         runs: dict[str, Run] = {}
         for run in [*(run for work in works for run in work.missing), *later]:
             # A search may draw the default configuration, which records more.
-            if not (run.config and run.key in runs):
+            if not (run.config_number and run.key in runs):
                 runs[run.key] = run
         wanted = set(self.store.failures() if self._config.retry_failed else runs)
         if self._config.shard:
@@ -114,18 +121,18 @@ class Sweep:
         try_models(works, self.executor, self._config.time_limit, self._say)
         self.store.remove_leftovers()
         works = [save_plan(work, self.store, self.finished) for work in works]
-        places: dict[str, list[Place]] = defaultdict(list)
+        destinations: dict[str, list[Destination]] = defaultdict(list)
         for work in works:
             for sentence in (_announcement(work), *work.reasons(), *self._hints(work)):
                 self._say(sentence)
             for run in work.missing:
-                places[run.key].append((work.experiment_columns, run.planned))
-        n_failed = self.train(self.to_train(works), places)
+                destinations[run.key].append(Destination(work.experiment_columns, run.planned))
+        n_failed = self.train(self.to_train(works), destinations)
         results = results_of_command(self.store, {work.name: work.plan.to_store for work in works})
         return SweepOutcome(results, n_failed, n_unavailable)
 
-    def train(self, runs: Sequence[Run], places: Mapping[str, Sequence[Place]]) -> int:
-        """Store each outcome in the places for its key as it comes. Returns how many failed."""
+    def train(self, runs: Sequence[Run], destinations: Mapping[str, Sequence[Destination]]) -> int:
+        """Train the runs, and store each at its key's destinations. Returns how many failed."""
         if not runs:
             self._say("Nothing to train.")
             return 0
@@ -140,9 +147,9 @@ class Sweep:
                 for run, outcome in outcomes:
                     if isinstance(outcome, Failure):
                         n_failed += 1
-                        self._keep_failure(run, outcome)
+                        self._store_failure(run, outcome)
                     else:
-                        self._keep(run, outcome, places[run.key])
+                        self._store_success(run, outcome, destinations[run.key])
                     advance(run.seconds(has_gpu))
                     if time.monotonic() - folded_at > _FOLD_SECONDS:
                         self.store.fold_pending()
@@ -151,36 +158,38 @@ class Sweep:
             self.store.fold_pending()
         return n_failed
 
-    def _keep(self, run: Run, outcome: Success, places: Sequence[Place]) -> None:
-        """The arrays come first, so that a run with rows has them too."""
+    def _store_success(
+        self, run: Run, outcome: Success, destinations: Sequence[Destination]
+    ) -> None:
+        """Store a finished run. The arrays come first, so that a run with rows has them too."""
         store, record = self.store, outcome.record
-        training = record.training(run.key)
-        earlier = {one.training for one in self.finished.get(run.key, ())}
-        if training in earlier:  # It may still have gone another way after its best step.
-            ours, theirs = record.marks(), self._marks.get(training, {})
+        training_id = record.training_id(run.key)
+        earlier = {one.training_id for one in self.finished.get(run.key, ())}
+        if training_id in earlier:  # It may still have gone another way after its best step.
+            ours, theirs = record.marks(), self._marks.get(training_id, {})
             if any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys()):
                 ending = [ours.get(name) for name in (*run.suite.criteria, LAST_LOGLOSS)]
-                training = f"{run.key}-{content_key([training, ending])[:8]}"
-        if earlier and training not in earlier:
+                training_id = f"{run.key}-{content_key([training_id, ending])[:8]}"
+        if earlier and training_id not in earlier:
             self._say(f"{run.planned} trained differently this time. Both trainings are kept.")
         if run.keep_logits:
-            kept = Trajectory(store.logits_folder(training))
+            kept = Trajectory(store.logits_folder(training_id))
             kept.take_over(staged_logits(store.folder, run.key), run.n_steps)
         if outcome.predictions:
-            save_arrays(store.predictions_path(training), **outcome.predictions.arrays())
-        names = {labels["experiment"] for labels, _ in places} - {UNLISTED}
+            save_arrays(store.predictions_path(training_id), **outcome.predictions.arrays())
+        names = {one.experiment_columns["experiment"] for one in destinations} - {UNLISTED}
         notes: dict[str, Any] = {name: {"provenance": [record.provenance]} for name in names}
-        store.add_pending([record.rows(*place, training) for place in places], notes)
+        store.add_pending([record.rows(*one, training_id) for one in destinations], notes)
         store.failure_path(run.key).unlink(missing_ok=True)
         discard_checkpoint(store.folder, run.key)
 
-    def _keep_failure(self, run: Run, failure: Failure) -> None:
+    def _store_failure(self, run: Run, failure: Failure) -> None:
         details = self.store.failure_path(run.key)
         self._say(f"Failed: {run.planned}: {failure.cause} (details in {details})")
         self.store.save_failure(run.key, failure.cause, failure.traceback)
 
     def _in_stored_precision(self, experiments: list[Experiment]) -> list[Experiment]:
-        """A stored plan keeps its precision, so that a command means the same on every machine."""
+        """The experiments in their stored plan's precision, whatever this machine would choose."""
         wanted = experiments[0].protocol.get("precision")
         if self._config.precision or not wanted:
             return experiments
@@ -196,9 +205,9 @@ class Sweep:
         """What the stored runs have or lack, beyond what the command asks for."""
         hints, experiment = [], work.plan.experiment
         missing, averaged = {run.key for run in work.missing}, AVERAGED_PROCEDURES[0].choice
-        stored = [self.finished.get(run.key, ()) for run in work.plan.runs if not run.config]
+        stored = [self.finished.get(run.key, ()) for run in work.plan.runs if not run.config_number]
         n_lacking = sum(
-            not any(averaged in one.recorded or one.planned.run in missing for one in trainings)
+            not any(averaged in one.recorded or one.planned.key in missing for one in trainings)
             for trainings in stored
             if trainings
         )
@@ -207,7 +216,7 @@ class Sweep:
                 f"Stored without the procedures beyond the paper: {counted(n_lacking, 'run')}. "
                 "--study procedures, with any other studies that you want, trains them again."
             )
-        again = (one.training for key in missing for one in self.finished.get(key, ()))
+        again = (one.training_id for key in missing for one in self.finished.get(key, ()))
         is_extended = experiment.criteria or experiment.calibrators
         if is_extended and any(self.store.logits_folder(one).exists() for one in again):
             hints.append("Some runs have their logits: `rtc-bench replay` would not train them.")
@@ -221,7 +230,7 @@ class Sweep:
 
 
 def _check_packages(runs: Sequence[Run]) -> None:
-    """Otherwise every run of the model would fail in its worker."""
+    """Raise if a model needs a package that is missing, or each of its runs would fail."""
     for name, model in {run.plugin.name: run.model for run in runs}.items():
         for package in model.required_packages:
             if find_spec(package) is None:
@@ -237,10 +246,10 @@ def _announcement(work: Work) -> str:
         counted(len({run.data.source.name for run in runs}), "dataset"),
         f"{counted(len(experiment.models), 'model')} "
         f"({', '.join(model.name for model in experiment.models)})",
-        counted(experiment.splits, "split"),
+        counted(experiment.n_splits, "split"),
     ]
-    if experiment.configs:
-        factors.append(f"{experiment.configs + 1} configurations")
+    if experiment.n_configs:
+        factors.append(f"{experiment.n_configs + 1} configurations")
     return (
         f"Experiment {work.name}: {' × '.join(factors)} = {counted(len(runs), 'run')}, "
         f"{len(runs) - len(work.missing):,} already stored."

@@ -63,7 +63,7 @@ Outcome = Success | Failure
 def attempt(
     run: Run, device: str, options: WorkerOptions, dataset: Dataset | None = None
 ) -> Outcome:
-    """A worker's task. It returns its own error, so that the other runs go on."""
+    """Train a run on a worker. An error is returned, so that the other runs go on."""
     try:
         with one_thread():
             return train(
@@ -80,11 +80,12 @@ def attempt(
 
 
 def train(run: Run, split: Split[Any], device: str, options: WorkerOptions) -> Success:
+    """Train the run, from its checkpoint if it has one, and judge it by every procedure."""
     started = last_saved = time.monotonic()
     if run.plugin.version:
         seed_global_generators(split.seed, 0)
-    training = Training(dict(run.hyperparameters), run.n_steps, split.seed, device)
-    model = run.model(split.problem, training)
+    settings = Training(dict(run.hyperparameters), run.n_steps, split.seed, device)
+    model = run.model(split.problem, settings)
     truth = split.val_labels, split.test_labels, split.val_weights, split.test_weights
     recorder = new_recorder(run.suite, run.recording, model, split)
     checkpoint = Checkpoint(options.folder, run, device)
@@ -98,7 +99,7 @@ def train(run: Run, split: Split[Any], device: str, options: WorkerOptions) -> S
         val_logits = checked_logits(model, "val", len(split.val_labels), n_classes)
         test_logits = cache(partial(checked_logits, model, "test", len(truth[1]), n_classes))
         # A search is bound to draw settings that diverge, and the paper keeps their earlier steps.
-        if run.config == 0 and not np.isfinite(val_logits).any():
+        if run.config_number == 0 and not np.isfinite(val_logits).any():
             raise FloatingPointError(f"training diverged to NaN at step {recorder.n_steps + 1}")
         recorder.observe(val_logits, test_logits)
         if checkpoint.trajectory:
@@ -156,8 +157,9 @@ def new_recorder(suite: Suite, recording: Recording, model: Model, split: Split[
 
 
 def _chance_logloss(split: Split[Any]) -> float:
-    """With half a row added to each class, since one may be missing from the training rows."""
+    """The test logloss of predicting the training rows' class shares."""
     problem = split.problem
+    # Half a row is added to each class, since one may be missing from the training rows.
     counts = np.bincount(problem.train_labels, problem.train_weights, problem.n_classes) + 0.5
     losses = -np.log(counts / counts.sum())[split.test_labels]
     return float(np.average(losses, weights=split.test_weights))
@@ -165,7 +167,7 @@ def _chance_logloss(split: Split[Any]) -> float:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Runs are parallel already, and a fixed count keeps results the same for any --jobs."""
+    """Limit the libraries to one thread, which keeps results the same for any --jobs."""
     before = torch.get_num_threads()
     with threadpool_limits(1):
         torch.set_num_threads(1)

@@ -14,7 +14,7 @@ from rtc_bench.experiment.train import Failure, WorkerOptions
 
 
 def try_models(works: Sequence[Work], executor: Executor, time_limit: float, say: Say) -> None:
-    """Raise if one fails. The data is real, since a model may be written for its columns."""
+    """Raise if a user's model fails in its first step on the experiment's own data."""
     if not (trials := _trials(works)):
         return
     with (
@@ -39,7 +39,7 @@ def _trials(works: Sequence[Work]) -> list[Run]:
     runs = [run for work in works for run in work.plan.runs if run.plugin.version]
     proven = {run.plugin.name for run in runs if run.key not in missing}
     cheapest: dict[str, Run] = {}
-    for run in sorted(runs, key=lambda run: (run.config, run.seconds())):
+    for run in sorted(runs, key=lambda run: (run.config_number, run.seconds())):
         if run.plugin.name not in proven:
             cheapest.setdefault(run.plugin.name, run)
     return [replace(run, is_trial=True, keep_logits=False) for run in cheapest.values()]

@@ -54,7 +54,7 @@ METRICS = {"logloss": "logloss", "brier": "Brier score", "error": "error", "auro
 def labelled(evidence: Evidence) -> Evidence:
     """With the plug-ins' short labels for their names, except where that would join two."""
     tables = {name: getattr(evidence, name) for name in ("scores", "curves", "sizes")}
-    for column, wanted in evidence.about.get("labels", {}).items():
+    for column, wanted in evidence.notes.get("labels", {}).items():
         uses = Counter([*wanted.values(), *set(evidence.scores[column]) - wanted.keys()])
         free = {name: label for name, label in wanted.items() if uses[label] == 1}
         for name, table in tables.items():
@@ -108,15 +108,20 @@ def counted_range(counts: Collection[int], noun: str) -> str:
     return counted(most, noun) if fewest == most else f"{fewest:,} to {counted(most, noun)}"
 
 
-def missing_note(about: Mapping[str, Any]) -> str:
-    notes = []
-    if n_missing := about["planned"] - about["done"]:
-        notes.append(f"Unfinished: {n_missing:,} of {counted(about['planned'], 'run')} missing.")
-    if (largest := max(about.get("searches", ()), default=0)) > about["protocol"].get("configs", 0):
-        shown = counted(about["protocol"]["configs"], "configuration")
-        notes.append(f"Tuned over {shown}, as not every search has {largest}.")
-    if names := about.get("tuned_less"):
-        notes.append(f"Tuned only over fewer configurations, and so not shown: {some(names)}.")
-    if about["unavailable"]:
-        notes.append(f"Not downloaded: {some(about['unavailable'])}.")
-    return " ".join(notes)
+def missing_note(notes: Mapping[str, Any]) -> str:
+    """Sentences on what an experiment's results lack, or an empty text."""
+    sentences, n_configs = [], notes["protocol"].get("configs", 0)
+    if n_missing := notes["planned"] - notes["done"]:
+        planned = counted(notes["planned"], "run")
+        sentences.append(f"Unfinished: {n_missing:,} of {planned} missing.")
+    if (largest := max(notes.get("searches", ()), default=0)) > n_configs:
+        shown = counted(n_configs, "configuration")
+        sentences.append(f"Tuned over {shown}, as not every search has {largest}.")
+    for size, names in notes.get("smaller_searches", {}).items():
+        sentences.append(
+            f"The setting tuned-{size} shows the search over {counted(size, 'configuration')}, "
+            f"as larger ones lack scores of {some(names)}."
+        )
+    if notes["unavailable"]:
+        sentences.append(f"Not downloaded: {some(notes['unavailable'])}.")
+    return " ".join(sentences)

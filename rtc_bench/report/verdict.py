@@ -76,7 +76,7 @@ def _size(row: Any) -> str:
 
 def caveats(evidence: Evidence, max_warned: int | None = None) -> Iterator[str]:
     """What a reader of the verdict must know about its data, in full for `max_warned` datasets."""
-    originals, scores = copies(evidence.about), evidence.scores
+    originals, scores = copies(evidence.notes), evidence.scores
     for original in sorted(set(originals.values())):
         names = labels.some([name for name, same in originals.items() if same == original])
         yield f"The data of {original} count once, though they are also there as {names}."
@@ -86,7 +86,7 @@ def caveats(evidence: Evidence, max_warned: int | None = None) -> Iterator[str]:
             f"{labels.some(set(rows['dataset']))}: it is no better than chance, as no procedure "
             "clearly beats predicting the class shares. Check the labels, or use more --steps."
         )
-    warnings = evidence.about.get("warnings", {})
+    warnings = evidence.notes.get("warnings", {})
     warned = [dataset for dataset in warnings if dataset not in originals]
     for dataset in warned[:max_warned]:
         yield from (f"Warning about {dataset}: {warning}" for warning in warnings[dataset])

@@ -9,7 +9,7 @@ from rtc_bench.store.tables import CASE, CRITERION, PROCEDURE, SIZES, matching
 
 
 def winners(candidates: pd.DataFrame, n_configs: int) -> pd.DataFrame:
-    """Of one experiment's searches, the tuned scores over configurations 1 to `n_configs`.
+    """The tuned scores of one experiment: each criterion's best of configurations 1 to N.
 
     A criterion picks by its own value, and ties go to the first. It picks only once it has seen
     them all: the best of an unfinished search would pass for the best of the whole.
@@ -33,14 +33,14 @@ def one_training(
 ) -> pd.DataFrame:
     """For each group of rows, those of the training that has what was asked for most recently.
 
-    Of equals it is the first that was stored. `studied` are the trainings that have the study of
+    Of equals it is the first that was stored. `studied` are the ids of those that have the study of
     validation sizes.
     """
 
     def merit(group: tuple[str, pd.DataFrame]) -> list[bool]:
-        training, rows = group
+        training_id, rows = group
         names = set(recorded_names(rows[PROCEDURE].itertuples(index=False, name=None)))
-        if training in studied:
+        if training_id in studied:
             names.add(SIZES.name)
         return [name in names for name in reversed(required)]
 

@@ -22,12 +22,12 @@ from rtc_bench.store.records import Row, Rows
 from rtc_bench.store.tables import (
     CANDIDATES,
     CASE,
+    CASE_AND_CONFIG,
     CURVES,
     PROCEDURE,
     SCHEMAS,
     SCORES,
     SIZES,
-    SLOT,
     Schema,
     StoredTable,
     Tables,
@@ -43,7 +43,7 @@ _LEFTOVER_SECONDS = 3600
 
 
 def lock(folder: Path) -> FileLock:
-    """Held around every read-change-write in the folder. A holder may take it again."""
+    """The lock around every read-change-write in the folder. A holder may take it again."""
     folder.mkdir(parents=True, exist_ok=True)
     return FileLock(folder.resolve() / ".tables.lock", is_singleton=True)
 
@@ -81,23 +81,25 @@ class Store:
         columns: Sequence[str] | None = None,
         experiments: Collection[str] | None = None,
     ) -> StoredTable:
-        """All its rows, or some experiments'. With `columns`, only those and the key."""
+        """A table's rows, or some experiments'. With `columns`, only those and the key."""
         pending, file = self._pending_rows(schema), self._open(schema)
-        parts = file.parts(pending.rows, columns)
+        batches = file.batches(pending.rows, columns)
         if experiments is not None:
-            parts = (rows[rows["experiment"].isin(list(experiments))] for rows in parts)
-        return StoredTable(schema, stack(parts), joined_notes([file.about, pending.about]))
+            batches = (rows[rows["experiment"].isin(list(experiments))] for rows in batches)
+        return StoredTable(schema, stack(batches), joined_notes([file.notes, pending.notes]))
 
-    def parts(self, schema: Schema, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
-        """Its rows, a few whole datasets at a time."""
+    def batches(
+        self, schema: Schema, columns: Sequence[str] | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """A table's rows, a few whole datasets at a time."""
         pending = self._pending_rows(schema)
-        return self._open(schema).parts(pending.rows, columns)
+        return self._open(schema).batches(pending.rows, columns)
 
     def notes(self) -> dict[str, Any]:
         """Each experiment's `ExperimentNotes`. A pending file alone does not make one."""
         pending = self._pending_rows(SCORES)
-        notes = joined_notes([self._open(SCORES).about, pending.about])
-        return {name: about for name, about in notes.items() if "protocol" in about}
+        notes = joined_notes([self._open(SCORES).notes, pending.notes])
+        return {name: one for name, one in notes.items() if "protocol" in one}
 
     def check(self) -> None:
         """Raise if any table is damaged, before work is spent that could not be added to it."""
@@ -155,11 +157,11 @@ class Store:
     def failure_path(self, key: str) -> Path:
         return self.tables_folder / "failures" / f"{key}.txt"
 
-    def logits_folder(self, training: str) -> Path:
-        return self._array_path(f"logits/{training}")
+    def logits_folder(self, training_id: str) -> Path:
+        return self._array_path(f"logits/{training_id}")
 
-    def predictions_path(self, training: str) -> Path:
-        return self._array_path(f"predictions/{training}.npz")
+    def predictions_path(self, training_id: str) -> Path:
+        return self._array_path(f"predictions/{training_id}.npz")
 
     def remove_leftovers(self) -> None:
         """Delete the temporary files of killed commands. Recent ones may belong to a live one."""
@@ -173,7 +175,7 @@ class Store:
         return self.folder / self.moved[name] if name in self.moved and not path.exists() else path
 
     def _open(self, schema: Schema) -> TableFile:
-        """Rows are only added, so a table with fewer than the index says has lost some."""
+        """A table's file. Raises if it has fewer rows than the index says: some are lost."""
         n_rows = read_index(self.tables_folder).get("rows", {}).get(schema.file, 0)
         file = TableFile(self.tables_folder, schema)
         if file.n_rows < n_rows:
@@ -205,41 +207,42 @@ class Store:
                 self._say(f"{path} is damaged, so `rtc-bench run` will train its run again.")
                 continue
             content = json.loads(body)
-            notes.append(content["notes"])
+            if content["notes"]:
+                notes.append(content["notes"])
             for name, of_table in content["rows"].items():
                 rows[name] += of_table
         tables = [StoredTable(s, pd.DataFrame(rows[s.name])) for s in SCHEMAS if rows[s.name]]
-        if about := joined_notes(notes):
-            tables.append(StoredTable(SCORES, about=about))
+        if notes:
+            tables.append(StoredTable(SCORES, notes=joined_notes(notes)))
         return files, tables
 
     def _with_winners(self, added: Tables) -> dict[Schema, StoredTable]:
-        """With the tuned scores of the searches that these rows, or a new size, complete."""
+        """The tables to add, and the winners of each search that they complete or resize."""
         scores, candidates = (added.get(s) or StoredTable(s) for s in (SCORES, CANDIDATES))
-        if candidates.rows.empty and not any(n.get("searches") for n in scores.about.values()):
+        if candidates.rows.empty and not any(n.get("searches") for n in scores.notes.values()):
             return dict(added)
         stored = self._open(SCORES)
-        notes = joined_notes([stored.about, scores.about])
+        notes = joined_notes([stored.notes, scores.notes])
         resized = [
             name
-            for name, about in notes.items()
-            if about.get("searches", []) != stored.about.get(name, {}).get("searches", [])
+            for name, one in notes.items()
+            if one.get("searches", []) != stored.notes.get(name, {}).get("searches", [])
         ]
         if candidates.rows.empty and not resized:
             return dict(added)
         found = []
-        for part in self._open(CANDIDATES).parts(candidates.rows):
-            is_touched = matching(part, candidates.rows, ["experiment", "dataset"])
-            touched = part[is_touched | part["experiment"].isin(resized)]
+        for batch in self._open(CANDIDATES).batches(candidates.rows):
+            is_touched = matching(batch, candidates.rows, ["experiment", "dataset"])
+            touched = batch[is_touched | batch["experiment"].isin(resized)]
             for name, rows in touched.groupby("experiment"):
-                about = notes.get(name, {})
-                rows = one_training(rows, SLOT, about.get("required", ()))
-                found += [winners(rows, size) for size in about.get("searches", ())]
+                own = notes.get(name, {})
+                rows = one_training(rows, CASE_AND_CONFIG, own.get("required", ()))
+                found += [winners(rows, size) for size in own.get("searches", ())]
         if (won := stack(found)).empty:
             return dict(added)
         # A search that was trained again, differently, is stored only if it has something new.
         search = ["experiment", *CASE, "n_configs"]
-        known = stack(stored.parts(scores.rows, ()))
+        known = stack(stored.batches(scores.rows, ()))
         is_new = ~matching(won, known, [*search, *PROCEDURE])
         won = won[matching(won, won[is_new], search)]
         return {**added, **joined_tables([scores, StoredTable(SCORES, won)])}

@@ -1,4 +1,8 @@
-"""The names under which runs, their trainings and their procedures are stored."""
+"""The names under which runs, their trainings and their procedures are stored.
+
+A run is what is to be trained, and its key is a hash of that. A training is one execution of a run,
+and has an id. Most runs have one training, but other hardware may give a second that differs.
+"""
 
 import hashlib
 import json
@@ -6,6 +10,8 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple, NotRequired, TypedDict
+
+from rtc_bench.store.tables import PLANNED_COLUMNS
 
 # The experiment of runs that belong to none. No report shows them, but any plan may use them.
 UNLISTED = "(unlisted)"
@@ -16,7 +22,7 @@ _REFERENCE_LIBRARY = "xgboost 3.2"
 
 
 class Identity(TypedDict):
-    """What a run trains, and on what."""
+    """What a run trains, and on what: all that its key hashes."""
 
     suite: str
     # The dataset's fingerprint: its name plays no part.
@@ -32,21 +38,25 @@ class Identity(TypedDict):
 
 
 class PlannedRun(NamedTuple):
-    """A run's place in an experiment, and its key."""
+    """A row of an experiment's plan: which run it is there, and the run's key."""
 
     dataset: str
     model: str
     split: int
-    # 0 is the default configuration.
-    config: int
-    run: str
+    # 0 is the model's default configuration, and the others are a search's random ones.
+    config_number: int
+    key: str
+
+    def as_row(self) -> dict[str, Any]:
+        return dict(zip(PLANNED_COLUMNS, self, strict=True))
 
     def __str__(self) -> str:
-        suffix = f", configuration {self.config}" if self.config else ""
+        suffix = f", configuration {self.config_number}" if self.config_number else ""
         return f"{self.model} on {self.dataset}, split {self.split}{suffix}"
 
 
 def content_key(content: object) -> str:
+    """A hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:24]
 
 
@@ -55,11 +65,11 @@ def with_library(key: str, library: str) -> str:
     return key if library in ("", _REFERENCE_LIBRARY) else content_key([key, library])
 
 
-def training_name(key: str, step: int, val_logloss: float) -> str:
-    """A name for one training of a run, from its best step and the validation logloss there.
+def training_id_of(key: str, step: int, val_logloss: float) -> str:
+    """The id of one training of a run, from its best step and the validation logloss there.
 
     Other hardware, or a model that does not repeat, gives another trajectory. Choices from two
-    trajectories would not be paired, so their rows are kept apart by this name.
+    trajectories would not be paired, so their rows are kept apart by this id.
     """
     return f"{key}-{content_key([int(step), float(val_logloss)])[:8]}"
 
@@ -80,7 +90,7 @@ def procedure_key(criterion: str, calibrator: str) -> str:
 
 
 def recorded_names(procedures: Iterable[tuple[str, str, str, str]]) -> frozenset[str]:
-    """Each criterion and each procedure, as a plan requires them, from the four columns of one."""
+    """The names of these procedures and of their criteria, as the notes' `required` lists them."""
     names = set()
     for criterion, criterion_version, calibrator, calibrator_version in procedures:
         rule = versioned(criterion, criterion_version)
@@ -89,10 +99,11 @@ def recorded_names(procedures: Iterable[tuple[str, str, str, str]]) -> frozenset
 
 
 def curve_column(criterion: str) -> str:
+    """The column of the table of curves that holds a criterion's values."""
     return f"val_{criterion.replace('-', '_')}"
 
 
 def unversioned_column(column: str, columns: Iterable[str]) -> str:
-    """The column of a user's criterion, which may be named like a built-in one: ts_refinement."""
+    """A plug-in's curve column without its version, and with `_own` if that name is taken."""
     name = split_version(column)[0]
     return f"{name}_own" if name in columns else name

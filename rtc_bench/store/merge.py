@@ -11,17 +11,17 @@ from rtc_bench.errors import InputError, unknown
 from rtc_bench.files import copy_file
 from rtc_bench.store.folder import Say, Store, lock
 from rtc_bench.store.keys import UNLISTED, content_key, procedure_key, versioned
-from rtc_bench.store.plans import StoredPlan, place_plan, stored_plans, taken_names
+from rtc_bench.store.plans import StoredPlan, all_plans, enter_plan, stored_plans
 from rtc_bench.store.tables import (
     CALIBRATORS,
     CANDIDATES,
+    CASE_AND_CONFIG,
     CRITERION,
     CURVES,
     OF_EXPERIMENTS,
     PLANS,
     RUNS,
     SCORES,
-    SLOT,
     STANDALONE,
     Schema,
     StoredTable,
@@ -49,7 +49,7 @@ def merge(
     for name in set(only) - plans.keys():
         raise unknown(f"experiment in {source.folder}", name, plans)
     plans = {name: plans[name] for name in only or plans}
-    standalone = [t for schema in STANDALONE if not only and (t := source.read(schema)).about]
+    standalone = [t for schema in STANDALONE if not only and (t := source.read(schema)).notes]
     if not (plans or standalone):
         raise InputError(
             f"{source.folder} has no experiments or tables. `rtc-bench run` makes some."
@@ -64,11 +64,11 @@ def merge(
         known = target.notes()
         plans = {name: _only_news(one, known.get(names[name], {})) for name, one in plans.items()}
         found = {s: _renamed(rows, "experiment", names) for s, rows in found.items()}
-        trainings, other_names = set(found[RUNS].get("training", ())), _namesakes(found, target)
-        found = {s: rows.replace({"training": other_names}) for s, rows in found.items()}
+        training_ids, new_ids = set(found[RUNS].get("training", ())), _clashing_ids(found, target)
+        found = {s: rows.replace({"training": new_ids}) for s, rows in found.items()}
         new_runs = _new_runs(found[RUNS], target, say)
-        for theirs in trainings:
-            _copy_arrays(source, theirs, target, other_names.get(theirs, theirs), predictions)
+        for theirs in training_ids:
+            _copy_arrays(source, theirs, target, new_ids.get(theirs, theirs), predictions)
         target.add(
             [
                 *(table for name in plans for table in plans[name].tables(names[name])),
@@ -89,7 +89,7 @@ def timings_name(stored: StoredTable, name: str, data: Mapping[str, str]) -> str
         return all(data.get(dataset, fingerprint) == fingerprint for dataset, fingerprint in pairs)
 
     chosen, number = name, 1
-    while not agrees(stored.part(chosen)):
+    while not agrees(stored.rows_of(chosen)):
         number += 1
         chosen = f"{name}-{number}"
     return chosen
@@ -98,9 +98,10 @@ def timings_name(stored: StoredTable, name: str, data: Mapping[str, str]) -> str
 def _names_in(
     target: Store, plans: Mapping[str, StoredPlan], origin: Path, say: Say
 ) -> dict[str, str]:
-    present, names = taken_names(target), {UNLISTED: UNLISTED}
+    """The name that each experiment gets in the target, by its name in the source."""
+    present, names = all_plans(target), {UNLISTED: UNLISTED}
     for name, plan in plans.items():
-        names[name], difference = place_plan(present, name, plan)
+        names[name], difference = enter_plan(present, name, plan)
         if names[name] != name:
             cause = f", as {name} in {target.folder} has {difference}" if difference else ""
             say(f"{name} of {origin} is now {names[name]}{cause}.")
@@ -125,55 +126,61 @@ def _only_news(plan: StoredPlan, known: Mapping[str, Any]) -> StoredPlan:
 
 
 def _renamed(rows: pd.DataFrame, column: str, names: Mapping[str, str]) -> pd.DataFrame:
-    """Without the rows of an experiment that has begun since the names were read."""
+    """The rows under their new names, except those of an experiment that has only just begun."""
     if rows.empty:
         return rows
     rows = rows[rows[column].isin(list(names))]
     return rows.assign(**{column: rows[column].map(names)})
 
 
-def _namesakes(found: Mapping[Schema, pd.DataFrame], target: Store) -> dict[str, str]:
-    """New names for the trainings whose name the target has given to another trajectory.
+def _clashing_ids(found: Mapping[Schema, pd.DataFrame], target: Store) -> dict[str, str]:
+    """New ids for the trainings whose id the target has given to another trajectory.
 
-    A name comes from logloss's best step, and two trainings can part ways after it.
+    An id comes from logloss's best step, and two trainings can part ways after it.
     """
     differing: set[str] = set()
     marks = [(SCORES, CRITERION, "step"), (CANDIDATES, CRITERION, "step")]
     for schema, where, mark in [*marks, (CURVES, ["step"], "val_logloss")]:
         key, theirs = ["training", *where], found[schema]
-        for ours in target.parts(schema, [mark]) if mark in theirs else ():
+        for ours in target.batches(schema, [mark]) if mark in theirs else ():
             shared = theirs.loc[theirs["training"].isin(ours.get("training", ())), [*key, mark]]
             if len(shared):
                 both = shared.merge(ours[[*key, mark]], on=key).dropna()
                 differing |= set(both.loc[both[f"{mark}_x"] != both[f"{mark}_y"], "training"])
 
-    def fingerprint(training: str) -> str:
-        runs = found[RUNS][found[RUNS]["training"] == training]
-        return content_key([training, runs["seconds"].head(1).tolist()])[:8]
+    def fingerprint(training_id: str) -> str:
+        runs = found[RUNS][found[RUNS]["training"] == training_id]
+        return content_key([training_id, runs["seconds"].head(1).tolist()])[:8]
 
-    # The time that a training took tells it from any other, so every merge gives the same name.
+    # The time that a training took tells it from any other, so every merge gives the same id.
     return {name: f"{name.partition('-')[0]}-{fingerprint(name)}" for name in differing}
 
 
 def _new_runs(runs: pd.DataFrame, target: Store, say: Say) -> int:
+    """How many of these trainings the target lacks."""
     if runs.empty:
         return 0
     present = target.read(RUNS, ()).rows
-    is_second = matching(runs, present, ["experiment", *SLOT]) & (runs["experiment"] != UNLISTED)
+    is_second = matching(runs, present, ["experiment", *CASE_AND_CONFIG]) & (
+        runs["experiment"] != UNLISTED
+    )
     if n_second := (is_second & ~matching(runs, present, RUNS.key)).sum():
         say(f"{counted(n_second, 'run')} trained differently there. Both trainings are kept.")
     return runs.loc[~matching(runs, present, ["training"]), "training"].nunique()
 
 
-def _copy_arrays(source: Store, name: str, target: Store, new_name: str, predictions: bool) -> None:
+def _copy_arrays(
+    source: Store, training_id: str, target: Store, new_id: str, predictions: bool
+) -> None:
+    """Copy the kept logits and predictions of a training, unless the target has them."""
     theirs, ours = (
-        Trajectory(source.logits_folder(name)),
-        Trajectory(target.logits_folder(new_name)),
+        Trajectory(source.logits_folder(training_id)),
+        Trajectory(target.logits_folder(new_id)),
     )
     if theirs.folder.exists() and theirs.n_stored() > ours.n_stored():
         for path in theirs.folder.glob("*.npz"):
             copy_file(path, ours.folder / path.name)
-    path, copy = source.predictions_path(name), target.predictions_path(new_name)
+    path, copy = source.predictions_path(training_id), target.predictions_path(new_id)
     if predictions and path.exists() and not copy.exists():
         copy_file(path, copy)
 
@@ -181,9 +188,9 @@ def _copy_arrays(source: Store, name: str, target: Store, new_name: str, predict
 def _apart(timings: StoredTable, target: Store) -> StoredTable:
     """The calibrators' timings, under names that keep different data of one name apart."""
     stored, names = target.read(CALIBRATORS), {}
-    for name in timings.about:
-        rows = timings.part(name)
+    for name in timings.notes:
+        rows = timings.rows_of(name)
         names[name] = timings_name(stored, name, dict(rows[["dataset", "data"]].to_numpy()))
         stored = replace(stored, rows=pd.concat([stored.rows, rows.assign(preset=names[name])]))
-    about = {names[name]: notes for name, notes in timings.about.items()}
-    return StoredTable(CALIBRATORS, _renamed(timings.rows, "preset", names), about)
+    notes = {names[name]: one for name, one in timings.notes.items()}
+    return StoredTable(CALIBRATORS, _renamed(timings.rows, "preset", names), notes)

@@ -1,4 +1,4 @@
-"""What a table's metadata says about an experiment, and how later notes add to earlier ones."""
+"""An experiment's notes, which the metadata of the scores holds, and how they are added to."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
@@ -7,6 +7,8 @@ from rtc_bench.store.provenance import Provenance
 
 
 class ExperimentNotes(TypedDict, total=False):
+    """What is known of an experiment beside its rows. Users read it as `Results.about`."""
+
     # The name that was asked for. The experiment's own has a number if that one was taken.
     name: str
     suite: str
@@ -35,15 +37,15 @@ class ExperimentNotes(TypedDict, total=False):
     # The rest is worked out when the results are read. `failures` has each failed run's cause.
     done: int
     failures: dict[str, str]
-    # The criteria that have tuned scores only from smaller searches than those shown.
-    tuned_less: list[str]
+    # By the size of a search: the criteria and calibrators that larger ones lack scores of.
+    smaller_searches: dict[int, list[str]]
 
 
 def joined_notes(versions: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    """A table's notes by part, from earlier and later ones that may each have only some fields."""
+    """Join earlier and later notes, by experiment. Each may have only some of the fields."""
     joined: dict[str, Any] = {}
-    for by_part in versions:
-        joined |= {name: _joined(joined.get(name, {}), new) for name, new in by_part.items()}
+    for by_name in versions:
+        joined |= {name: _joined(joined.get(name, {}), new) for name, new in by_name.items()}
     return dict(sorted(joined.items()))
 
 

@@ -13,12 +13,12 @@ _PUBLISHED = Path("results/published")
 
 
 def open_to_read(folder: Path, say: Say) -> Store:
-    """Writes nothing to the folder, which may be read-only or may not exist."""
+    """Open a folder without writing to it. It may be read-only, or may not exist."""
     return migration.lifted_copy(folder, say) if migration.is_old(folder) else Store(folder, say)
 
 
 def open_to_write(folder: Path, say: Say) -> Store:
-    """Brings the folder to today's format, and raises if one of its tables is damaged."""
+    """Open a folder, converting it to today's format. Raises if a table is damaged."""
     if migration.is_old(folder):
         migration.lift_in_place(folder, say)
     store = Store(folder, say)
@@ -31,7 +31,7 @@ def open_results(
 ) -> Results:
     """The named experiments, or else every table. Raises if the folder has no results."""
     results = read_results(open_to_read(folder, say), names, scores_only=scores_only)
-    if not any(table.about for table in results.tables.values()):
+    if not any(table.notes for table in results.tables.values()):
         published = f", or use the published ones with `--results {_PUBLISHED}`"
         raise InputError(
             f"There are no results in {folder}. Make some with `rtc-bench run --suite tabular`"

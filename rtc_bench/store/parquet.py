@@ -29,7 +29,7 @@ _NOTES_KEY = "rtc_bench"
 # Pages have checksums of their own, but names, notes and page headers do not. This one is in the
 # metadata, and covers every byte of the file except its own eight digits.
 _CHECKSUM_MARK = "rtc-bench crc32 "
-_ROWS_PER_GROUP = 100_000
+ROWS_PER_GROUP = 100_000
 
 
 class DamagedTableError(InputError):
@@ -81,13 +81,13 @@ class TableFile:
             self._file, metadata = open_parquet(self.path)
         if metadata and metadata["format_version"] != FORMAT_VERSION:
             raise DamagedTableError(self.path, "of another format than its folder")
-        self.about: dict[str, Any] = metadata.get(schema.parts, {})
+        self.notes: dict[str, Any] = metadata.get(schema.notes_key, {})
         self.n_rows: int = self._file.metadata.num_rows if self._file else 0
         self._fields = list(self._file.schema_arrow) if self._file else []
         full_names = metadata.get("columns", {})
         self._names = {full_names.get(f.name, f.name): f.name for f in self._fields}
 
-    def parts(
+    def batches(
         self, added: pd.DataFrame, columns: Sequence[str] | None = None
     ) -> Iterator[pd.DataFrame]:
         """The stored rows joined with `added`, in order. With `columns`, those and the key."""
@@ -116,13 +116,13 @@ class TableFile:
         short = _short_names(fields.names)
         metadata = {
             "format_version": FORMAT_VERSION,
-            self._schema.parts: joined_notes([self.about, table.about]),
+            self._schema.notes_key: joined_notes([self.notes, table.notes]),
             "columns": {name: full_name for full_name, name in short.items()},
         }
         stored = pa.schema(field.with_name(short.get(field.name, field.name)) for field in fields)
         buffer, n_rows = io.BytesIO(), 0
         with _writer(buffer, stored) as writer:
-            for rows in self.parts(table.rows):
+            for rows in self.batches(table.rows):
                 group = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1)
                 group = pa.concat_tables(
                     [fields.empty_table(), group], promote_options="permissive"
@@ -141,11 +141,11 @@ class TableFile:
         return n_rows
 
     def _in_groups(self, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        if not self._schema.n_sorted or len(rows) < 2 * _ROWS_PER_GROUP:
+        if not self._schema.n_sorted or len(rows) < 2 * ROWS_PER_GROUP:
             yield rows
             return
         datasets = np.flatnonzero(~rows.duplicated(["experiment", "dataset"]))
-        starts = datasets[np.unique(datasets // _ROWS_PER_GROUP, return_index=True)[1]]
+        starts = datasets[np.unique(datasets // ROWS_PER_GROUP, return_index=True)[1]]
         for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
             yield rows[start:end]
 

@@ -10,12 +10,23 @@ import pandas as pd
 from rtc_bench.store.folder import Store
 from rtc_bench.store.keys import PlannedRun
 from rtc_bench.store.notes import ExperimentNotes, joined_notes
-from rtc_bench.store.tables import PLANS, RUNS, SCORES, SLOT, StoredTable, matching, stack
+from rtc_bench.store.tables import (
+    CASE_AND_CONFIG,
+    PLANNED_COLUMNS,
+    PLANS,
+    RUNS,
+    SCORES,
+    StoredTable,
+    matching,
+    stack,
+)
 
 STATES = ("done", "failed", "pending")
 
 
 class StoredPlan(NamedTuple):
+    """An experiment as a folder knows it: its notes and its planned runs."""
+
     notes: ExperimentNotes
     # A `PlannedRun` in each row. The key is empty where only its search's winners are stored.
     runs: pd.DataFrame
@@ -23,28 +34,27 @@ class StoredPlan(NamedTuple):
     def tables(self, name: str) -> list[StoredTable]:
         """What to add to a store, so that it has this plan under that name."""
         rows = self.runs.assign(experiment=name)[list(PLANS.key)]
-        return [StoredTable(SCORES, about={name: self.notes}), StoredTable(PLANS, rows)]
+        return [StoredTable(SCORES, notes={name: self.notes}), StoredTable(PLANS, rows)]
 
 
 def stored_plans(store: Store) -> dict[str, StoredPlan]:
     notes, plans = store.notes(), store.read(PLANS)
-    columns = list(PlannedRun._fields)
     return {
-        name: StoredPlan(about, plans.part(name).reindex(columns=columns))
-        for name, about in notes.items()
+        name: StoredPlan(one, plans.rows_of(name).reindex(columns=PLANNED_COLUMNS))
+        for name, one in notes.items()
     }
 
 
-def taken_names(store: Store) -> dict[str, StoredPlan]:
+def all_plans(store: Store) -> dict[str, StoredPlan]:
     """The stored plans, and those whose notes were lost with the scores but whose rows remain."""
     plans, rows = stored_plans(store), store.read(PLANS).rows
     for name in sorted(set(rows.get("experiment", ())) - plans.keys()):
-        runs = rows.loc[rows["experiment"] == name, list(PlannedRun._fields)]
+        runs = rows.loc[rows["experiment"] == name, PLANNED_COLUMNS]
         plans[name] = StoredPlan({"name": re.sub(r"-\d+$", "", name)}, runs)
     return plans
 
 
-def place_plan(plans: dict[str, StoredPlan], name: str, plan: StoredPlan) -> tuple[str, str]:
+def enter_plan(plans: dict[str, StoredPlan], name: str, plan: StoredPlan) -> tuple[str, str]:
     """Enter the plan among `plans`. Returns its name there, and what kept it from `name`, if any.
 
     It extends an experiment of its name that has the same protocol, data and models. If there is
@@ -71,7 +81,7 @@ def _numbered(name: str, stem: str) -> Iterator[str]:
 def _difference(stored: StoredPlan, new: StoredPlan) -> str:
     """What the stored plan has that the new one cannot extend, in words."""
     types = {"dataset": str, "model": str, "split": int, "config": int}  # A plan may be empty.
-    both = stored.runs.astype(types).merge(new.runs.astype(types), on=SLOT)
+    both = stored.runs.astype(types).merge(new.runs.astype(types), on=CASE_AND_CONFIG)
     both = both[(both["run_x"] != "") & (both["run_y"] != "")]
     differing = both.loc[both["run_x"] != both["run_y"], "model"]
     if "protocol" not in stored.notes:
@@ -105,8 +115,11 @@ def progress_of(store: Store, plans: Mapping[str, StoredPlan]) -> dict[str, pd.D
     """Each plan's runs, with the columns `state` and, for a failed one, `cause`."""
     finished, causes, progress = store.read(RUNS, ()), store.failures(), {}
     for name, plan in plans.items():
-        runs, of_winners = plan.runs.drop_duplicates(SLOT), plan.runs[plan.runs["run"] == ""]
-        is_done = matching(runs, stack([finished.part(name), of_winners]), SLOT)
+        runs, of_winners = (
+            plan.runs.drop_duplicates(CASE_AND_CONFIG),
+            plan.runs[plan.runs["run"] == ""],
+        )
+        is_done = matching(runs, stack([finished.rows_of(name), of_winners]), CASE_AND_CONFIG)
         runs = runs.assign(state="pending", cause=runs["run"].map(causes))
         runs.loc[runs["cause"].notna(), "state"] = "failed"
         runs.loc[is_done, "state"] = "done"
@@ -115,7 +128,7 @@ def progress_of(store: Store, plans: Mapping[str, StoredPlan]) -> dict[str, pd.D
 
 
 def failures_in(progress: pd.DataFrame) -> dict[PlannedRun, str]:
-    failed = progress.loc[progress["state"] == "failed", [*PlannedRun._fields, "cause"]]
+    failed = progress.loc[progress["state"] == "failed", [*PLANNED_COLUMNS, "cause"]]
     return {PlannedRun(*run): cause for *run, cause in failed.itertuples(index=False)}
 
 
@@ -138,7 +151,7 @@ def status_report(store: Store) -> dict[str, Any]:
         counts["pending"] += max(0, plans[name].notes["planned"] - len(progress))
         experiments[name] = {**counts, "not_downloaded": not_downloaded(plans[name].notes)}
         failures += [
-            {"experiment": name, **run._asdict(), "key": run.run, "run": str(run), "cause": cause}
+            {"experiment": name, **run.as_row(), "key": run.key, "run": str(run), "cause": cause}
             for run, cause in failures_in(progress).items()
         ]
     totals = {state: len(found) for state, found in runs.items()}

@@ -1,4 +1,4 @@
-"""What produced a result."""
+"""The code, libraries and hardware that produced a result."""
 
 import json
 import platform
@@ -40,7 +40,7 @@ def provenance(device: str, *more_libraries: str) -> Provenance:
 
 
 def _blas_kernels() -> str | None:
-    """OpenBLAS chooses them by processor. They round differently, and training amplifies that."""
+    """The kernels that OpenBLAS chose for this processor. Others would round differently."""
     from threadpoolctl import threadpool_info
 
     names = {library.get("architecture") for library in threadpool_info()}
@@ -48,7 +48,7 @@ def _blas_kernels() -> str | None:
 
 
 def _commit() -> str | None:
-    """From the checkout that is running, or from pip's note of a git install. A wheel has none."""
+    """The commit of the running checkout, or of pip's git install. A wheel has none."""
     root = Path(rtc_bench.__file__).parents[1]
     with suppress(OSError, subprocess.SubprocessError, metadata.PackageNotFoundError, KeyError):
         if (root / ".git").exists():

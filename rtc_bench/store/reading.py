@@ -1,10 +1,12 @@
 """From stored rows to the results that reports show.
 
 The tables keep every training of a run, every version of a plug-in and every size of a search.
-A report must not mix them, so it gets one training and one size, and a name for each version.
+A report must not mix them, so it gets one training of each run, and a name for each version and
+for each size that it shows.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, cast
 
@@ -24,7 +26,7 @@ from rtc_bench.store.plans import (
     stored_plans,
 )
 from rtc_bench.store.results import SHOWN, Results
-from rtc_bench.store.tables import CASE, SCORES, Schema, StoredTable, matching, stack
+from rtc_bench.store.tables import CASE, PROCEDURE, SCORES, Schema, StoredTable, matching, stack
 
 
 def read_results(store: Store, names: Sequence[str] = (), *, scores_only: bool = False) -> Results:
@@ -60,21 +62,26 @@ def _results_of(
     progress = progress_of(store, plans)
     stored = {schema: store.read(schema, experiments=plans) for schema in schemas}
     frames: dict[Schema, list[pd.DataFrame]] = {schema: [] for schema in schemas}
-    about = {}
+    notes = {}
     for name, plan in plans.items():
-        scores, n_configs = _scores(store, stored[SCORES].part(name), plan)
-        about[name] = _about(plan.notes, progress[name], n_configs)
+        scores, n_configs = _scores(store, stored[SCORES].rows_of(name), plan)
+        notes[name] = _shown_notes(plan.notes, progress[name], n_configs)
         if len(scores):
-            about[name]["changes"] = _with_splits(about[name]["changes"], scores["split"])
-            about[name]["tuned_less"] = _tuned_less(stored[SCORES].part(name), n_configs)
+            notes[name]["changes"] = _with_splits(notes[name]["changes"], scores["split"])
+            smaller = _smaller_searches(scores, n_configs, plan.notes["versions"])
+            notes[name]["smaller_searches"] = smaller
+            main = scores[scores["n_configs"].isin([0, n_configs])]
+            scores = stack([main, *(_as_smaller_search(scores, size) for size in smaller)])
+        else:
+            main = scores
         for schema in schemas:
-            rows = scores if schema == SCORES else _of_runs(stored[schema].part(name), scores)
+            rows = scores if schema == SCORES else _of_runs(stored[schema].rows_of(name), main)
             frames[schema].append(_with_plain_names(rows, plan.notes["versions"]))
-    return Results({s: StoredTable(s, stack(frames[s]), about) for s in schemas})
+    return Results({s: StoredTable(s, stack(frames[s]), notes) for s in schemas})
 
 
 def _scores(store: Store, rows: pd.DataFrame, plan: StoredPlan) -> tuple[pd.DataFrame, int]:
-    """The plan's scores, and the size of the searches among them."""
+    """The plan's scores, of one training each, and the size of the searches to show as tuned."""
     sizes = sorted(plan.notes["searches"])
     if rows.empty:
         return rows, max(sizes, default=0)
@@ -82,7 +89,7 @@ def _scores(store: Store, rows: pd.DataFrame, plan: StoredPlan) -> tuple[pd.Data
     # The largest size that leaves out no search that has ended at a smaller one.
     searches = rows.drop_duplicates([*CASE, "n_configs"])["n_configs"].value_counts()
     n_configs = max(reversed(sizes), key=lambda size: searches.get(size, 0), default=0)
-    rows, by = rows[rows["n_configs"].isin([0, n_configs])], [*CASE, "n_configs"]
+    rows, by = rows[rows["n_configs"] <= n_configs], [*CASE, "n_configs"]
     if rows.drop_duplicates([*by, "training"]).duplicated(by).any():
         studied = set(store.read(tables.SIZES, ()).rows.get("training", ()))
         rows = one_training(rows, by, plan.notes["required"], studied)
@@ -95,7 +102,7 @@ def _of_runs(rows: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_plain_names(rows: pd.DataFrame, versions: Mapping[str, str]) -> pd.DataFrame:
-    """A plug-in's most recent version has its plain name, and the others NAME @ VERSION."""
+    """Give a plug-in's most recent version its plain name, and the others NAME @ VERSION."""
     for column in ("criterion", "calibration"):
         if (stored := rows.get(f"{column}_version")) is not None and stored.ne("").any():
             is_plain = (stored == "") | (stored == rows[column].map(versions))
@@ -107,7 +114,8 @@ def _with_plain_names(rows: pd.DataFrame, versions: Mapping[str, str]) -> pd.Dat
     return rows.rename(columns={name: unversioned_column(name, rows.columns) for name in recent})
 
 
-def _about(notes: ExperimentNotes, progress: pd.DataFrame, n_configs: int) -> dict[str, Any]:
+def _shown_notes(notes: ExperimentNotes, progress: pd.DataFrame, n_configs: int) -> dict[str, Any]:
+    """The stored notes, with how far the experiment has come."""
     return {
         **notes,
         "changes": _changes_for(notes["changes"], notes["searches"], n_configs),
@@ -134,17 +142,40 @@ def _with_splits(changes: str, splits: pd.Series) -> str:
     return (replaced if n_found else changes + first).strip()
 
 
-def _tuned_less(scores: pd.DataFrame, n_configs: int) -> list[str]:
-    largest = scores[scores["n_configs"] > 0].groupby("criterion")["n_configs"].max()
-    return list(largest.index[largest < n_configs])
+def _smaller_searches(
+    scores: pd.DataFrame, n_configs: int, versions: Mapping[str, str]
+) -> dict[int, list[str]]:
+    """By size, the criteria and calibrators that have more tuned scores there than at `n_configs`.
+
+    A calibrator has a score wherever a winner recorded it, so it may have some at both sizes.
+    """
+    tuned = scores.loc[scores["n_configs"] > 0, [*CASE, *PROCEDURE, "n_configs"]]
+    if tuned["n_configs"].eq(n_configs).all():
+        return {}
+    tuned, found = _with_plain_names(tuned, versions), defaultdict(list)
+    main = tuned[tuned["n_configs"] == n_configs]
+    counted = {
+        "criterion": tuned.drop_duplicates([*CASE, "criterion", "n_configs"]),
+        "calibration": tuned[matching(tuned, main, [*CASE, "criterion"])],
+    }
+    for column, rows in counted.items():
+        for name, sizes in rows.groupby(column)["n_configs"]:
+            if (fullest := sizes.mode().max()) < n_configs:
+                found[int(fullest)].append(name)
+    return dict(sorted(found.items()))
+
+
+def _as_smaller_search(scores: pd.DataFrame, size: int) -> pd.DataFrame:
+    """The searches of that size as a setting of their own, so that no comparison mixes sizes."""
+    return scores[scores["n_configs"] == size].assign(setting=f"tuned-{size}")
 
 
 def _finest_presets(table: StoredTable) -> StoredTable:
     """Of each variant of the theory, the preset with the most rows. Of equals it is the latest."""
-    frames, about = [], {}
-    for variant, notes in table.about.items():
-        rows = table.part(variant)
+    frames, notes = [], {}
+    for variant, stored in table.notes.items():
+        rows = table.rows_of(variant)
         preset = rows.groupby("preset", sort=False).size()[::-1].idxmax()
         frames.append(rows[rows["preset"] == preset])
-        about[variant] = {**notes, "preset": preset}
-    return StoredTable(table.schema, stack(frames), about)
+        notes[variant] = {**stored, "preset": preset}
+    return StoredTable(table.schema, stack(frames), notes)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
-from rtc_bench.store.keys import Identity, PlannedRun, split_version, training_name
+from rtc_bench.store.keys import Identity, PlannedRun, split_version, training_id_of
 from rtc_bench.store.provenance import Provenance
 from rtc_bench.store.tables import CANDIDATES, CURVES, RUNS, SCORES, STUDIES, Schema
 
@@ -29,6 +29,8 @@ class Choice(TypedDict):
 
 @dataclass(frozen=True)
 class RunRecord:
+    """All that one training of a run has recorded."""
+
     identity: Identity
     n_rows: int
     n_val: int
@@ -47,46 +49,54 @@ class RunRecord:
     # With groups, times or weights: how many equal, independent units the table is worth.
     n_effective: float | None = None
 
-    def training(self, key: str) -> str:
-        return training_name(key, self.choices["logloss"]["step"], self.choices["logloss"]["val"])
+    def training_id(self, key: str) -> str:
+        return training_id_of(key, self.choices["logloss"]["step"], self.choices["logloss"]["val"])
 
     def marks(self) -> dict[str, float]:
         """What tells its trajectory from another: each criterion's step, and the last logloss."""
         marks: dict[str, float] = {name: choice["step"] for name, choice in self.choices.items()}
         return marks | ({LAST_LOGLOSS: self.curve["val_logloss"][-1]} if self.curve else {})
 
-    def rows(self, experiment: Mapping[str, str], run: PlannedRun, training: str) -> Rows:
-        """Its rows in an experiment, whose name, suite and preset are given by column."""
-        case = {**experiment, "dataset": run.dataset, "model": run.model, "split": run.split}
+    def rows(
+        self, experiment_columns: Mapping[str, str], run: PlannedRun, training_id: str
+    ) -> Rows:
+        """Its rows in one experiment. `experiment_columns` has its name, suite and preset."""
+        case = {
+            **experiment_columns,
+            "dataset": run.dataset,
+            "model": run.model,
+            "split": run.split,
+        }
         sizes = {"n_rows": self.n_rows, "n_val": self.n_val}
         shared = {
             **case,
-            "setting": "random" if run.config else "default",
+            "setting": "random" if run.config_number else "default",
             "n_configs": 0,
-            "config": run.config,
-            "run": run.run,
-            "training": training,
+            "config": run.config_number,
+            "run": run.key,
+            "training": training_id,
             "n_steps": self.identity["n_steps"],
             **sizes,
             "chance_logloss": self.chance_logloss or math.nan,
             **({"n_effective": self.n_effective} if self.n_effective else {}),
         }
         rows = {
-            RUNS: [self.run_row(experiment["experiment"], run, training)],
-            scores_table(run.config): list(score_rows(shared, self.choices)),
+            RUNS: [self.run_row(experiment_columns["experiment"], run, training_id)],
+            scores_table(run.config_number): list(score_rows(shared, self.choices)),
         }
-        if not run.config:
-            case["training"] = training
+        if not run.config_number:
+            case["training"] = training_id
             rows[CURVES] = list(curve_rows(case, self.curve))
             for schema in STUDIES:
                 rows[schema] = [case | sizes | row for row in self.studies.get(schema.name, ())]
         return rows
 
-    def run_row(self, experiment: str, run: PlannedRun, training: str) -> Row:
+    def run_row(self, experiment: str, run: PlannedRun, training_id: str) -> Row:
+        """Its row in the table of runs, by which the run counts as done."""
         return {
             "experiment": experiment,
-            **run._asdict(),
-            "training": training,
+            **run.as_row(),
+            "training": training_id,
             "identity": json.dumps(self.identity),
             "ties": self.ties or "",
             "seconds": math.nan if self.seconds is None else self.seconds,

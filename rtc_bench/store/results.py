@@ -51,7 +51,7 @@ class Results:
 
     @property
     def about(self) -> dict[str, ExperimentNotes]:
-        return self.table(tables.SCORES).about
+        return self.table(tables.SCORES).notes
 
     def summary(self) -> pd.DataFrame:
         """Each procedure against Logloss+TS in test logloss, as `rtc-bench summary` prints it."""
@@ -72,5 +72,5 @@ class Results:
 
     def __repr__(self) -> str:
         runs = [f"{name}: {n['done']:,} of {n['planned']:,} runs" for name, n in self.about.items()]
-        others = [schema.name for schema in tables.STANDALONE if self.table(schema).about]
+        others = [schema.name for schema in tables.STANDALONE if self.table(schema).notes]
         return f"Results({'; '.join([*runs, *others])})"

@@ -10,22 +10,26 @@ from rtc_bench.store.notes import joined_notes
 
 VARIANTS = {False: "exact", True: "smoothed"}
 
-# The columns that name a model on a split, one of its runs, and a procedure.
+# A case is a model on one split of a dataset. It has a run for each configuration.
 CASE = ["dataset", "model", "split"]
-SLOT = [*CASE, "config"]
+CASE_AND_CONFIG = [*CASE, "config"]
+# The columns that hold the fields of a `PlannedRun`.
+PLANNED_COLUMNS = [*CASE_AND_CONFIG, "run"]
 CRITERION = ["criterion", "criterion_version"]
 PROCEDURE = [*CRITERION, "calibration", "calibration_version"]
 
 
 @dataclass(frozen=True)
 class Schema:
+    """A table's name, and how its rows are told apart and sorted."""
+
     name: str
-    # The columns that tell a row from all others. The first one names the row's part.
+    # The columns that tell a row from all others. The first is its experiment, preset or variant.
     key: tuple[str, ...]
     # The rows are sorted by this many of them, and otherwise stay in the order in which they came.
     n_sorted: int = 0
-    # What the parts are called in the file's metadata.
-    parts: str = "experiments"
+    # The key under which the file's metadata has the notes.
+    notes_key: str = "experiments"
 
     @property
     def file(self) -> str:
@@ -36,10 +40,10 @@ def _of_experiments(name: str, sorted_by: Sequence[str], *others: str) -> Schema
     return Schema(name, ("experiment", *sorted_by, *others), 1 + len(sorted_by))
 
 
-PLANS = _of_experiments("plans", SLOT, "run")
-RUNS = _of_experiments("runs", SLOT, "training")
+PLANS = _of_experiments("plans", CASE_AND_CONFIG, "run")
+RUNS = _of_experiments("runs", CASE_AND_CONFIG, "training")
 SCORES = _of_experiments("scores", [*CASE, "n_configs"], "training", *PROCEDURE)
-CANDIDATES = _of_experiments("candidates", SLOT, "training", *PROCEDURE)
+CANDIDATES = _of_experiments("candidates", CASE_AND_CONFIG, "training", *PROCEDURE)
 CURVES = _of_experiments("curves", CASE, "training", "step")
 SIZES = _of_experiments("validation_size", CASE, "training", "size", "repeat", "criterion")
 # No command adds to this one: it holds a finished study of five averaged checkpoints.
@@ -68,21 +72,22 @@ SCHEMAS = (*OF_EXPERIMENTS, *STANDALONE)
 
 @dataclass(frozen=True)
 class StoredTable:
-    """Rows of a table, with notes on each of its parts."""
+    """Rows of a table, with the notes on each experiment, preset or variant among them."""
 
     schema: Schema
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
-    about: dict[str, Any] = field(default_factory=dict)
+    notes: dict[str, Any] = field(default_factory=dict)
 
-    def part(self, name: str) -> pd.DataFrame:
+    def rows_of(self, name: str) -> pd.DataFrame:
+        """The rows of one experiment, preset or variant."""
         if self.rows.empty:
             return self.rows
         names = self.rows[self.schema.key[0]]
         return self.rows[(names.map(VARIANTS) if names.dtype == bool else names) == name]
 
     def only(self, names: Collection[str]) -> "StoredTable":
-        about = {name: self.about[name] for name in names if name in self.about}
-        return StoredTable(self.schema, stack([self.part(name) for name in about]), about)
+        notes = {name: self.notes[name] for name in names if name in self.notes}
+        return StoredTable(self.schema, stack([self.rows_of(name) for name in notes]), notes)
 
 
 Tables = Mapping[Schema, StoredTable]
@@ -97,14 +102,14 @@ def joined_tables(tables: Iterable[StoredTable]) -> dict[Schema, StoredTable]:
         schema: StoredTable(
             schema,
             union(schema, [table.rows for table in same]),
-            joined_notes(table.about for table in same),
+            joined_notes(table.notes for table in same),
         )
         for schema, same in by_schema.items()
     }
 
 
 def union(schema: Schema, frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """The first row of each key. A step of a curve also gains the criteria of later ones."""
+    """The frames' rows, with the first of each key. In curves, later ones fill its gaps."""
     if (rows := stack(frames)).empty:
         return rows
     key = list(schema.key)

@@ -15,10 +15,12 @@ import numpy as np
 
 from rtc_bench.npz import load_arrays, save_arrays
 
-_CHUNK_BYTES = 32 * 2**20
+CHUNK_BYTES = 32 * 2**20
 
 
 class Step(NamedTuple):
+    """The logits after one step of training, with the labels and weights that score them."""
+
     val_logits: np.ndarray
     test_logits: np.ndarray
     val_labels: np.ndarray
@@ -35,13 +37,15 @@ class Step(NamedTuple):
 
 
 class Trajectory:
+    """A folder with the `Step`s of one training."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._held: dict[int, Step] = {}
 
     def append(self, number: int, step: Step) -> None:
         self._held[number] = step
-        if len(self._held) * (step.val_logits.nbytes + step.test_logits.nbytes) >= _CHUNK_BYTES:
+        if len(self._held) * (step.val_logits.nbytes + step.test_logits.nbytes) >= CHUNK_BYTES:
             self.flush()
 
     def flush(self) -> None:

@@ -51,7 +51,7 @@ def store_studies(
     # A folder or file that cannot be used should fail before the work, not after it.
     results = open_to_write(folder, listener.say)
     with lock(folder):
-        stored = results.read(THEORY_HEATMAP).part(variant)
+        stored = results.read(THEORY_HEATMAP).rows_of(variant)
     listener.say(
         f"Theory, {preset.name} preset, {variant}: {preset.n_cells} heat map cells, "
         f"and {preset.n_seeds} real fits on {preset.n_rows:,} rows for the curves."

@@ -17,7 +17,7 @@ GUIDE = Path(__file__).parents[2] / "docs" / "plugins.md"
 
 
 def test_replaying_built_in_criteria_gives_exactly_their_recorded_choices(cli, monkeypatch):
-    monkeypatch.setattr(trajectory, "_CHUNK_BYTES", 3000)
+    monkeypatch.setattr(trajectory, "CHUNK_BYTES", 3000)
     cli(*SMALL, "--keep-logits", "--splits", 1, "--steps", 10, "--configs", 2)
     assert len(list(RESULTS.glob("logits/*/*.npz"))) == 9 * 3
     shutil.copytree(RESULTS, "recorded")

@@ -16,7 +16,7 @@ def test_subsamples_double_nest_and_differ():
 
 
 def test_a_subsample_chooses_its_step_and_temperature_alone(monkeypatch):
-    monkeypatch.setattr("rtc_bench.experiment.subsamples._MAX_WAITING_STEPS", 3)
+    monkeypatch.setattr("rtc_bench.experiment.subsamples.MAX_WAITING_STEPS", 3)
     trajectory = np.random.default_rng(0).uniform([2, 0.9, -0.4], [2.1, 0.95, 0.4], (20, 3))
     sizes, all_logits = study_rows(trajectory), list(map(logits_at, trajectory))
     assert sizes["step"].nunique() > 2

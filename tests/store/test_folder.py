@@ -107,7 +107,7 @@ def test_tables_of_many_row_groups_equal_those_of_one(cli, monkeypatch):
     parts += [["--experiment=b", "--dataset=car", "--dataset=yeast", "--configs=2"]]
     for part in parts:
         cli(*command, *part, "--results", "one")
-    monkeypatch.setattr(parquet, "_ROWS_PER_GROUP", 3)
+    monkeypatch.setattr(parquet, "ROWS_PER_GROUP", 3)
     for part in parts:
         cli(*command, *part)
     assert pq.read_metadata(RESULTS / "candidates.parquet").num_row_groups >= 5

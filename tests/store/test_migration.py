@@ -100,16 +100,16 @@ def test_a_kill_at_any_moment_of_the_conversion_loses_nothing(cli):
 
 def test_a_folder_that_is_converted_in_batches_is_the_same(cli, monkeypatch):
     cli("merge", FOLDER_2, "--results", "at once")
-    for name in ("_ROWS_PER_FRAME", "_ROWS_PER_BATCH"):
+    for name in ("ROWS_PER_FRAME", "ROWS_PER_BATCH"):
         monkeypatch.setattr(f"rtc_bench.store.migration.converting.{name}", 1)
     cli("merge", FOLDER_2)
     assert_same_tables(RESULTS, "at once", ["scores", "candidates", "runs"])
 
 
 def test_the_old_files_stay_if_the_new_ones_lack_a_row(cli, monkeypatch):
-    def lossy(schema, rows=None, about=None):
+    def lossy(schema, rows=None, notes=None):
         rows = pd.DataFrame() if rows is None else rows
-        return StoredTable(schema, rows[1:] if schema.name == "curves" else rows, about or {})
+        return StoredTable(schema, rows[1:] if schema.name == "curves" else rows, notes or {})
 
     shutil.copytree(EXPORT_2, RESULTS)
     monkeypatch.setattr("rtc_bench.store.tables.StoredTable", lossy)

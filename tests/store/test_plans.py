@@ -196,10 +196,21 @@ def test_merging_an_earlier_export_does_not_bring_back_an_earlier_rule(cli):
     pd.testing.assert_frame_equal(rtc_bench.load().scores, before)
 
 
-def test_a_rule_that_lacks_the_larger_search_is_named(cli):
-    cli(*ONE, "--study=none", "--configs=1", "--criterion=ts-refinement-prior")
-    cli(*ONE, "--study=none", "--configs=2")
-    assert "and so not shown: ts-refinement-prior." in cli("summary").stderr
+@pytest.mark.parametrize("added", ["--criterion=ts-refinement-prior", "--calibrator=isotonic"])
+def test_what_lacks_the_larger_search_is_shown_with_the_others_at_its_own_size(cli, added):
+    name = added.partition("=")[2]
+    cli(*ONE, "--study=none", "--configs=1", added)
+    before = rtc_bench.load().summary().query("setting == 'tuned'")
+    cli(*ONE, "--study=none", "--configs=3")
+    results = rtc_bench.load()
+    sizes = set(zip(results.scores["setting"], results.scores["n_configs"], strict=True))
+    assert sizes == {("default", 0), ("tuned", 3), ("tuned-1", 1)}
+    shown = results.summary().query("setting == 'tuned-1'").assign(setting="tuned")
+    assert name in {*shown["criterion"], *shown["calibration"]}
+    pd.testing.assert_frame_equal(shown.reset_index(drop=True), before.reset_index(drop=True))
+    printed = cli("summary")
+    assert "tuned-1" in printed.stdout
+    assert f"over 1 configuration, as larger ones lack scores of {name}." in printed.stderr
 
 
 def test_captions_and_exported_curves_follow_the_splits_that_have_rows(cli):

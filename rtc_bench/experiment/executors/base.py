@@ -25,11 +25,11 @@ class Executor(ABC):
 
     @abstractmethod
     def precision(self) -> str:
-        """The fastest in which its workers can train image networks."""
+        """The fastest precision in which its workers can train image networks."""
 
     @abstractmethod
     def execute(self, runs: Sequence[Run], options: WorkerOptions, say: Say) -> Outcomes:
-        """Closing the generator ends the work."""
+        """Train the runs, and yield each with its outcome. Closing the generator ends the work."""
 
     def gpu_note(self, runs: Sequence[Run]) -> str:
         """What the user should know about the GPUs that these runs get, if anything."""

@@ -36,9 +36,9 @@ from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.train import Failure, Outcome, WorkerOptions, attempt
 from rtc_bench.files import atomic_write
 
-_CONNECT_SECONDS = 10
+CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.02
-_COUNT_WORKERS_SECONDS = 10
+COUNT_WORKERS_SECONDS = 10
 # Only the runs in flight have their data on the cluster.
 _MIN_IN_FLIGHT = 32
 # torch's generators and thread settings belong to the process, so its threads take turns.
@@ -62,7 +62,7 @@ class DaskExecutor(Executor):
         except ImportError as error:
             raise InputError('--scheduler needs Dask: pip install ".[cluster]"') from error
         try:
-            self._client = Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client = Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {self._address} ({error}).") from error
         try:
@@ -124,21 +124,21 @@ class DaskExecutor(Executor):
         counted_at = time.monotonic()
         while not completed.has_ready():
             time.sleep(_POLL_SECONDS)
-            if time.monotonic() - counted_at > _COUNT_WORKERS_SECONDS:
+            if time.monotonic() - counted_at > COUNT_WORKERS_SECONDS:
                 with suppress(OSError):  # A scheduler that has gone ends in cancelled futures.
                     self._say_if_empty(say)
                 counted_at = time.monotonic()
         return next(completed)
 
     def _say_if_empty(self, say: Say) -> None:
-        """Once for each time that it empties, as when all of a queue's jobs expire."""
+        """Say that the cluster has no worker, once each time that it empties."""
         empty = not self._n_workers()
         if empty and not self._said_empty:
             say("The cluster has no workers. Waiting for them.")
         self._said_empty = empty
 
     def _send(self, data: InspectedData) -> Any:
-        """As a task, which the scheduler can repeat; scattered data dies with its worker."""
+        """Send a dataset as a task, which the scheduler can repeat if its worker dies."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(pickle.loads, pickle.dumps(data.load()), pure=False)
@@ -168,7 +168,7 @@ def _task(
 
 
 def _exit_after_cuda_error() -> None:
-    """After a CUDA error every later run would fail at once. Dask replaces a worker that exits."""
+    """Exit after a CUDA error, which would fail every later run. Dask replaces the worker."""
     if torch.cuda.is_initialized():
         try:
             torch.cuda.synchronize()

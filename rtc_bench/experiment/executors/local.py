@@ -18,13 +18,13 @@ from rtc_bench.experiment.train import Failure, Outcome, WorkerOptions, attempt
 from rtc_bench.worker_process import Worker
 
 # A run checks its own time limit between steps. This long after it, the step is taken to hang.
-_GRACE_SECONDS = 120.0
+GRACE_SECONDS = 120.0
 # CUDA's error for a second process on a card in exclusive mode.
 _BUSY = "busy or unavailable"
 
 
 class LocalExecutor(Executor):
-    """A dry run may ask for CUDA where there is none, as on a cluster's login node."""
+    """Trains on this machine. A dry run may ask for CUDA on a login node that has none."""
 
     def __init__(
         self, device: str, jobs: int | None, runs_per_gpu: int | None = None, *, dry: bool = False
@@ -63,7 +63,7 @@ def _execute(
 
     def start(worker: Worker, run: Run) -> None:
         device = worker.device if run.model.uses_gpu else "cpu"
-        deadline = time.monotonic() + options.time_limit + _GRACE_SECONDS
+        deadline = time.monotonic() + options.time_limit + GRACE_SECONDS
         running[worker.submit(attempt, run, device, options)] = worker, run, deadline
 
     def start_idle_workers() -> None:
@@ -84,7 +84,7 @@ def _execute(
         return True
 
     def outcome_of(future: Future[Outcome], worker: Worker, run: Run) -> Outcome | None:
-        """None if the run has been started again."""
+        """The outcome of a worker's run, or None if the run has been started again."""
         if not future.done():
             worker.kill()
             return Failure(f"a step hung past the time limit of {options.time_limit:g} s")

@@ -13,7 +13,7 @@ from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.plan import Finished
 from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.suites import find_suite
-from rtc_bench.experiment.sweep import Sweep
+from rtc_bench.experiment.sweep import Destination, Sweep
 from rtc_bench.experiment.timing.measure import measure_methods
 from rtc_bench.experiment.timing.methods import Method, available_methods
 from rtc_bench.experiment.train import one_thread
@@ -37,7 +37,7 @@ class TimingOutcome(NamedTuple):
 
 
 def time_calibrators(config: Config, listener: Listener) -> TimingOutcome:
-    """Each split is stored as it finishes. Only runs that the folder lacks are trained."""
+    """Time the calibrators on each split that the folder lacks, storing each as it finishes."""
     if (source := find_suite(config.suite).calibrators_input) is None:
         raise InputError("Calibrators are compared on tables.")
     default_model = {"models": source[:1], "configs": 0, "steps": None, "hyperparameters": {}}
@@ -52,7 +52,7 @@ def time_calibrators(config: Config, listener: Listener) -> TimingOutcome:
     stored = store.read(CALIBRATORS)
     name = timings_name(stored, name, plan.to_store.notes["data"])
 
-    rows = stored.part(name)
+    rows = stored.rows_of(name)
     missing = [(run, lacking) for run in plan.runs if (lacking := _lacking(run, rows, methods))]
     _train_for_logits(sweep, [run for run, _ in missing], listener)
     finished, steps = finished_runs(store), _chosen_steps(store, source[1])
@@ -61,7 +61,7 @@ def time_calibrators(config: Config, listener: Listener) -> TimingOutcome:
         f"Splits to measure, on one thread: {len(missing):,}; {n_stored:,} already stored."
     )
     notes = {
-        "planned": len(plan.runs) + len(plan.unavailable) * experiment.splits,
+        "planned": len(plan.runs) + len(plan.unavailable) * experiment.n_splits,
         "provenance": [provenance("cpu", "probmetrics")],
     }
     n_failed = len(plan.unavailable)
@@ -75,7 +75,7 @@ def time_calibrators(config: Config, listener: Listener) -> TimingOutcome:
             else:
                 store.add([StoredTable(CALIBRATORS, rows.assign(preset=name), {name: notes})])
             advance(run.data.shape.n_rows)
-    return TimingOutcome(name, store.read(CALIBRATORS).part(name), n_failed)
+    return TimingOutcome(name, store.read(CALIBRATORS).rows_of(name), n_failed)
 
 
 def _lacking(run: Run, rows: pd.DataFrame, methods: Mapping[str, Method]) -> dict[str, Method]:
@@ -87,27 +87,27 @@ def _lacking(run: Run, rows: pd.DataFrame, methods: Mapping[str, Method]) -> dic
 
 
 def _train_for_logits(sweep: Sweep, runs: Sequence[Run], listener: Listener) -> None:
-    """These runs belong to no experiment, but `run` will not have to train them."""
+    """Train the runs that have no stored predictions. They are stored under no experiment."""
     runs = [run for run in runs if _predictions(run, sweep.store, sweep.finished) is None]
     if n_again := sum(run.key in sweep.finished for run in runs):
         listener.say(
             f"To be trained again: {counted(n_again, 'finished run')} without predictions."
         )
-    labels = {"experiment": UNLISTED, "suite": runs[0].suite.name if runs else "", "preset": ""}
-    places = {run.key: [(labels, run.planned)] for run in runs}
-    sweep.train(list({run.key: run for run in runs}.values()), places)
+    columns = {"experiment": UNLISTED, "suite": runs[0].suite.name if runs else "", "preset": ""}
+    destinations = {run.key: [Destination(columns, run.planned)] for run in runs}
+    sweep.train(list({run.key: run for run in runs}.values()), destinations)
 
 
 def _predictions(run: Run, store: Store, finished: Finished) -> tuple[str, Step] | None:
-    """A training of the run, and its logits at the chosen step."""
+    """The id of a training of the run, and its logits at the chosen step."""
     for one in finished.get(run.key, ()):
         with suppress(FileNotFoundError, DamagedArraysError):
-            return one.training, Step.load(store.predictions_path(one.training))
+            return one.training_id, Step.load(store.predictions_path(one.training_id))
     return None
 
 
 def _chosen_steps(store: Store, criterion: str) -> dict[str, int]:
-    """By training."""
+    """The step that the criterion chose, by training id."""
     if (scores := store.read(SCORES, ["step"]).rows).empty:
         return {}
     chosen = scores[scores["criterion"] == criterion]
@@ -122,17 +122,17 @@ def _measure(
 ) -> pd.DataFrame:
     if predictions is None:
         raise InputError("its training failed")
-    training, kept = predictions
+    training_id, kept = predictions
     val = Predictions(kept.val_logits, kept.val_labels)
     with one_thread():
         rows = list(measure_methods(val, Predictions(kept.test_logits, kept.test_labels), methods))
     where = {"dataset": run.data.source.name, "split": run.split}
-    about = {
-        "step": steps[training],
+    facts = {
+        "step": steps[training_id],
         "n_val": len(val),
         "beta_at_bound": at_bound(val.beta),
         "n_rows": run.data.shape.n_rows,
         "n_classes": run.data.shape.n_classes,
         "data": run.data.fingerprint,
     }
-    return pd.DataFrame({**where, **row, **about} for row in rows)
+    return pd.DataFrame({**where, **row, **facts} for row in rows)

@@ -18,14 +18,14 @@ def captioned(
 
 def source_note(evidence: Evidence, shown: pd.DataFrame) -> str:
     """The experiment, its preset, how many datasets are shown, and what is missing."""
-    about, names = evidence.about, set(shown["dataset"])
-    preset = f"{about['preset']} preset" + (f" with {about['changes']}" if about["changes"] else "")
+    notes, names = evidence.notes, set(shown["dataset"])
+    preset = f"{notes['preset']} preset" + (f" with {notes['changes']}" if notes["changes"] else "")
     note = f"Experiment {evidence.name}: {preset}, {counted(len(names), 'dataset')}"
-    if repeated := [copy for copy, original in copies(about).items() if original in names]:
+    if repeated := [copy for copy, original in copies(notes).items() if original in names]:
         note += f", not counting {counted(len(repeated), 'duplicate')}"
-    if precision := about["protocol"].get("precision"):
+    if precision := notes["protocol"].get("precision"):
         note += f", trained in {precision}"
-    return f"{note}. {missing_note(about)}".strip()
+    return f"{note}. {missing_note(notes)}".strip()
 
 
 def dot_note(table: pd.DataFrame) -> str:

@@ -136,7 +136,7 @@ def _curves(evidence: Evidence, choice: CurveChoice) -> Named:
     order = {"separable": True, "n_rows": False, "dataset": True, "split": True}
     runs = runs.sort_values(list(order), ascending=list(order.values()))
     runs = runs.drop_duplicates("dataset")
-    asked = [copies(evidence.about).get(name, name) for name in choice.datasets]
+    asked = [copies(evidence.notes).get(name, name) for name in choice.datasets]
     runs = runs[runs["dataset"].isin(asked)] if asked else runs.head(1)
     for (dataset, split), shown in runs.groupby(["dataset", "split"]):
         figure = draw_curves(curve_table(evidence.curves, dataset, split))

@@ -19,9 +19,9 @@ _VARIANT_NOTES = {
 def theory_figures(results: Results) -> style.Named:
     kinds = ("curves", THEORY_CURVES, _curves), ("heatmaps", THEORY_HEATMAP, _heatmaps)
     for stem, schema, draw in kinds:
-        for name, about in results.table(schema).about.items():
-            source = f"Theory: {about['preset']} preset, {_VARIANT_NOTES[name]}."
-            yield f"{stem}-{name}", draw(results.table(schema).part(name), name, source)
+        for name, notes in results.table(schema).notes.items():
+            source = f"Theory: {notes['preset']} preset, {_VARIANT_NOTES[name]}."
+            yield f"{stem}-{name}", draw(results.table(schema).rows_of(name), name, source)
 
 
 def _curves(rows: pd.DataFrame, variant: str, source: str) -> Figure:

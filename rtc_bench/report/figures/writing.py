@@ -66,15 +66,15 @@ def _folders(
     for evidence in scored:
         yield evidence.name, chain(experiment_figures(evidence, curves), study_figures(evidence))
     stored = results.table(CALIBRATORS)
-    for preset, about in stored.about.items():
-        figures = calibrator_figures(preset, stored.part(preset), about["planned"])
+    for preset, notes in stored.notes.items():
+        figures = calibrator_figures(preset, stored.rows_of(preset), notes["planned"])
         yield safe_name(f"calibrators-{preset}"), figures
     yield "theory", theory_figures(results)
 
 
 def _write_table(evidence: Evidence, model: str, folder: Path, name: str) -> Iterator[Path]:
     scores = evidence.scores[evidence.scores["model"] == model]
-    table = vision.score_table(scores, evidence.about["protocol"])
+    table = vision.score_table(scores, evidence.notes["protocol"])
     caption = f"{vision.table_note(table)} {source_note(evidence, scores)}"
     for kind, render in (("md", vision.to_markdown), ("tex", vision.to_latex)):
         with atomic_write(path := folder / f"{name}.{kind}") as file:

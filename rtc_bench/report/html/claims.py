@@ -39,7 +39,7 @@ def claim_tables(evidence: Evidence) -> dict[str, ClaimTable]:
                 for row in by_model(judged).itertuples()
             }
             for claim in CLAIMS
-            if evidence.about["suite"] in claim.suites and len(judged := claim.judge(part))
+            if evidence.notes["suite"] in claim.suites and len(judged := claim.judge(part))
         }
         cases = list(dict.fromkeys(case for row in rows.values() for case in row))
         tables[setting] = ClaimTable(f"The paper's claims, for {setting} models", cases, rows)

@@ -56,7 +56,7 @@ def render(results: Results) -> str:
         theory, calibrators = embed(theory_figures(results)), embed(_calibrator_figures(results))
     main = _main_picture(sections[0]) if sections else None
     # The run of Figure 1 has the training curve to show.
-    cosine = [one for one in sections if "schedule" in one.evidence.about["protocol"]]
+    cosine = [one for one in sections if "schedule" in one.evidence.notes["protocol"]]
     curves = [p for one in cosine for p in one.pictures if p.stem.startswith("training-curve")]
     candidates = [*curves, *chain(*(one.pictures for one in sections)), *theory, *calibrators]
     toured = dict(tour(candidates, [main] if main else []))
@@ -89,9 +89,9 @@ def _weight(evidence: Evidence) -> tuple[bool, bool, int, int]:
 
     One that has not reached all its datasets comes later: a sweep begins with the largest.
     """
-    scores, about = evidence.scores, evidence.about
+    scores, notes = evidence.scores, evidence.notes
     names = set(scores["dataset"])
-    reached_all = about["data"].keys() - copies(about).keys() <= names
+    reached_all = notes["data"].keys() - copies(notes).keys() <= names
     return not is_by_seed(scores), reached_all, len(names), len(scores)
 
 
@@ -100,7 +100,7 @@ def _answer(sections: Sequence[Section]) -> list[str]:
     sentences: dict[tuple[str, str], str] = {}
     for one in sections:
         for setting in (one.setting, *one.evidence.scores["setting"].unique()):
-            if (kind := (one.evidence.about["suite"], setting)) not in sentences:
+            if (kind := (one.evidence.notes["suite"], setting)) not in sentences:
                 sentences[kind] = headline(one.evidence, one.verdict, setting)
     return list(sentences.values())
 
@@ -117,7 +117,7 @@ def _section(evidence: Evidence) -> Section:
     return Section(
         evidence,
         verdict,
-        n_datasets.sort_index(ascending=False).idxmax(),
+        n_datasets.reindex(["tuned", "default"]).idxmax(),
         source_note(evidence, scores),
         list(answers(verdict)),
         list(caveats(evidence)),
@@ -135,15 +135,17 @@ def _section(evidence: Evidence) -> Section:
 
 def _calibrator_figures(results: Results) -> style.Named:
     stored = results.table(CALIBRATORS)
-    for preset in sorted(stored.about, key=lambda name: -len(stored.part(name))):
-        yield from calibrator_figures(preset, stored.part(preset), stored.about[preset]["planned"])
+    for preset in sorted(stored.notes, key=lambda name: -len(stored.rows_of(name))):
+        yield from calibrator_figures(
+            preset, stored.rows_of(preset), stored.notes[preset]["planned"]
+        )
 
 
 def _origins(results: Results) -> Iterator[tuple[str, Provenance]]:
-    """Each part's name, with each set-up that made some of it."""
-    for name, about in results.about.items():
-        yield from ((name, origin) for origin in about["provenance"])
-    for name, notes in results.table(THEORY_HEATMAP).about.items():
+    """The name of each experiment or study, with each set-up that made some of it."""
+    for name, notes in results.about.items():
+        yield from ((name, origin) for origin in notes["provenance"])
+    for name, notes in results.table(THEORY_HEATMAP).notes.items():
         yield from ((f"theory, {name}", origin) for origin in notes["provenance"])
-    for preset, notes in results.table(CALIBRATORS).about.items():
+    for preset, notes in results.table(CALIBRATORS).notes.items():
         yield from ((f"calibrators, {preset}", origin) for origin in notes["provenance"])

@@ -16,7 +16,7 @@ from rtc_bench.store.keys import (
     PlannedRun,
     curve_column,
     split_version,
-    training_name,
+    training_id_of,
     versioned,
     with_library,
 )
@@ -29,6 +29,7 @@ from rtc_bench.store.records import Choice, Row, Rows, RunRecord
 from rtc_bench.store.tables import (
     CANDIDATES,
     CASE,
+    PLANNED_COLUMNS,
     PROCEDURE,
     RUNS,
     SCORES,
@@ -39,7 +40,7 @@ from rtc_bench.store.tables import (
 
 # The training of a search whose winners do not follow from any stored configurations.
 _WINNERS_ONLY = "winners"
-_ROWS_PER_FRAME, _ROWS_PER_BATCH = 30_000, 300_000
+ROWS_PER_FRAME, ROWS_PER_BATCH = 30_000, 300_000
 
 
 class Conversion:
@@ -81,39 +82,43 @@ class Conversion:
         return self._moves
 
     def _convert_experiment(self, name: str) -> None:
-        about = self._old.tables[SCORES].about.get(name, {})
-        notes = _notes(name, self._old.manifests.get(name), about)
-        labels = {"experiment": name, "suite": notes["suite"], "preset": notes["preset"]}
+        old_notes = self._old.tables[SCORES].notes.get(name, {})
+        notes = _notes(name, self._old.manifests.get(name), old_notes)
+        experiment_columns = {
+            "experiment": name,
+            "suite": notes["suite"],
+            "preset": notes["preset"],
+        }
         planned, unfinished, exported, new_keys = [], [], {}, {}
         for run, record in self._old.listed_runs(name):
             if record and _is_of_winners(record):
-                if name in self._old.tables[SCORES].about:
-                    self._shown.add(run.run)
-                run, record = run._replace(run=""), None
+                if name in self._old.tables[SCORES].notes:
+                    self._shown.add(run.key)
+                run, record = run._replace(key=""), None
             origins = [record.provenance] if record and record.provenance else notes["provenance"]
             notes["provenance"] += [one for one in origins if one not in notes["provenance"]]
-            new = run._replace(run=_new_key(run.run, run.model, origins))
-            new_keys[run.run.partition("-")[0]] = new.run
+            new = run._replace(key=_new_key(run.key, run.model, origins))
+            new_keys[run.key.partition("-")[0]] = new.key
             planned.append(new)
             if record and record.choices:
-                self._convert_record(run.run, record, labels, new, notes["versions"])
+                self._convert_record(run.key, record, experiment_columns, new, notes["versions"])
             elif record:
                 exported[new] = record
             else:
                 unfinished.append(new)
-                self._without_record[new.run] = run.run
-                cause = about.get("failures", {}).get(str(run))
-                if new.run and (text := self._old.failure(run.run) or cause):
-                    self._failures[new.run] = text
+                self._without_record[new.key] = run.key
+                cause = old_notes.get("failures", {}).get(str(run))
+                if new.key and (text := self._old.failure(run.key) or cause):
+                    self._failures[new.key] = text
 
         scores = self._old_scores(name, notes, new_keys)
         self._convert_default_rows(name, scores[scores["config"] == 0], notes, exported)
         self._tuned.append(tuned := scores[scores["config"] > 0])
         with_winners = set(tuned[CASE].itertuples(index=False, name=None))
-        lost = {run for run in unfinished if run.config and run[:3] in with_winners}
-        runs = [run._replace(run="") if run in lost else run for run in planned]
-        runs = [run for run in runs if run.run or run[:3] in with_winners]
-        plan = StoredPlan(notes, pd.DataFrame(runs, columns=list(PlannedRun._fields)))
+        lost = {run for run in unfinished if run.config_number and run[:3] in with_winners}
+        runs = [run._replace(key="") if run in lost else run for run in planned]
+        runs = [run for run in runs if run.key or run[:3] in with_winners]
+        plan = StoredPlan(notes, pd.DataFrame(runs, columns=PLANNED_COLUMNS))
         self._of_tables += plan.tables(name)
 
     def _old_scores(
@@ -121,18 +126,21 @@ class Conversion:
     ) -> pd.DataFrame:
         """The experiment's rows of the old table, with today's columns."""
         table = self._old.tables[SCORES]
-        rows, about = table.part(name), table.about.get(name, {})
-        plan = self._old.manifests.get(name, about)
-        if rows.empty or about["protocol"] != plan["protocol"]:
+        rows, old_notes = table.rows_of(name), table.notes.get(name, {})
+        plan = self._old.manifests.get(name, old_notes)
+        if rows.empty or old_notes["protocol"] != plan["protocol"]:
             return pd.DataFrame(columns=[*CASE, "config"])
         if name in self._old.manifests:
             # A killed command may have left the rows of the plan that this one replaced.
             is_planned = rows["run"].isin(list(new_keys))
             rows = rows[is_planned | ((rows["config"] > 0) & ("" in new_keys))]
-        pairs, versions = zip(rows["run"], rows["model"], strict=True), about.get("versions", {})
+        pairs, versions = (
+            zip(rows["run"], rows["model"], strict=True),
+            old_notes.get("versions", {}),
+        )
         return rows.assign(
             run=[new_keys.get(k) or _new_key(k, model, notes["provenance"]) for k, model in pairs],
-            n_configs=(rows["config"] > 0) * about["protocol"]["configs"],
+            n_configs=(rows["config"] > 0) * old_notes["protocol"]["configs"],
             training=_WINNERS_ONLY,
             criterion_version=[versions.get(one, "") for one in rows["criterion"]],
             calibration_version=[versions.get(one, "") for one in rows["calibration"]],
@@ -148,27 +156,27 @@ class Conversion:
         if scores.empty:
             return
         best = scores[scores["criterion"] == "logloss"].drop_duplicates(CASE)
-        names = list(map(training_name, best["run"], best["step"], best["val"]))
+        names = list(map(training_id_of, best["run"], best["step"], best["val"]))
         trainings = best[CASE].assign(training=names)
         self._of_tables.append(
             StoredTable(SCORES, scores.drop(columns="training").merge(trainings))
         )
         origin = notes["provenance"][0] if len(notes["provenance"]) == 1 else None
-        for row, training in zip(best.itertuples(), names, strict=True):
+        for row, training_id in zip(best.itertuples(), names, strict=True):
             run = PlannedRun(row.dataset, row.model, row.split, 0, row.run)
             identity: Any = {"suite": row.suite, "model": row.model, "n_steps": row.n_steps}
             record = exported.get(run) or RunRecord(identity, 0, 0, {}, provenance=origin)
-            self._add_rows({RUNS: [record.run_row(name, run, training)]})
-            if old_key := self._without_record.get(run.run):
-                self._move_arrays(old_key, training)
+            self._add_rows({RUNS: [record.run_row(name, run, training_id)]})
+            if old_key := self._without_record.get(run.key):
+                self._move_arrays(old_key, training_id)
 
-        about = self._old.tables[SCORES].about[name]
+        old_notes = self._old.tables[SCORES].notes[name]
         for schema in OF_DEFAULT_RUNS:
             table = self._old.tables[schema]
-            is_stale = name in self._old.manifests and table.about.get(name) != about
-            if is_stale or (rows := table.part(name)).empty:
+            is_stale = name in self._old.manifests and table.notes.get(name) != old_notes
+            if is_stale or (rows := table.rows_of(name)).empty:
                 continue
-            kept = rows.merge(trainings).rename(columns=_curve_columns(rows, about))
+            kept = rows.merge(trainings).rename(columns=_curve_columns(rows, old_notes))
             if len(kept) < len(rows) and name not in self._old.manifests:
                 raise InputError(f"{self._old.folder} lacks scores of {name}, so it is incomplete.")
             self._of_tables.append(StoredTable(schema, kept))
@@ -177,7 +185,7 @@ class Conversion:
         self,
         key: str,
         record: RunRecord,
-        labels: Mapping[str, str],
+        experiment_columns: Mapping[str, str],
         run: PlannedRun,
         versions: Mapping[str, str] | None,
     ) -> None:
@@ -185,13 +193,13 @@ class Conversion:
         shown = record if versions is None else _with_versions(record, versions)
         if _n_procedures(shown) == _n_procedures(record):
             self._shown.add(key)
-        self._add_rows(shown.rows(labels, run, record.training(run.run)))
-        self._move_arrays(key, record.training(run.run))
+        self._add_rows(shown.rows(experiment_columns, run, record.training_id(run.key)))
+        self._move_arrays(key, record.training_id(run.key))
 
-    def _move_arrays(self, key: str, training: str) -> None:
+    def _move_arrays(self, key: str, training_id: str) -> None:
         for pattern in ("logits/{}", "predictions/{}.npz"):
             if (self._old.folder / pattern.format(key)).exists():
-                self._moves[pattern.format(training)] = pattern.format(key)
+                self._moves[pattern.format(training_id)] = pattern.format(key)
 
     def _convert_unlisted_runs(self) -> None:
         """Those of plans that were replaced, and other versions of plug-ins."""
@@ -208,17 +216,17 @@ class Conversion:
             run = PlannedRun(
                 identity["data"], identity["model"], identity["split"], config, new_key
             )
-            labels = {"experiment": UNLISTED, "suite": identity["suite"], "preset": ""}
-            self._convert_record(key, record, labels, run, None)
+            experiment_columns = {"experiment": UNLISTED, "suite": identity["suite"], "preset": ""}
+            self._convert_record(key, record, experiment_columns, run, None)
 
     def _convert_other_tables(self) -> None:
-        if (timings := self._old.table(tables.CALIBRATORS)).about:
+        if (timings := self._old.table(tables.CALIBRATORS)).notes:
             self._of_tables.append(timings)
         for schema in (tables.THEORY_CURVES, tables.THEORY_HEATMAP):
             table = self._old.table(schema)
-            for variant, about in table.about.items():
-                rows = table.part(variant).assign(preset=about["preset"])
-                notes = {variant: {"provenance": [about["provenance"]]}}
+            for variant, old_notes in table.notes.items():
+                rows = table.rows_of(variant).assign(preset=old_notes["preset"])
+                notes = {variant: {"provenance": [old_notes["provenance"]]}}
                 self._of_tables.append(StoredTable(schema, rows, notes))
         tuned = tables.stack(self._tuned).reindex(columns=["experiment", *CASE, "criterion", "run"])
         won = tuned[tuned["criterion"] == "logloss"].drop(columns="criterion").drop_duplicates()
@@ -230,13 +238,13 @@ class Conversion:
     def _add_rows(self, rows: Rows) -> None:
         for schema, of_table in rows.items():
             self._waiting[schema] += of_table
-        if sum(map(len, self._waiting.values())) > _ROWS_PER_FRAME:
+        if sum(map(len, self._waiting.values())) > ROWS_PER_FRAME:
             self._make_frames()
 
     def _make_frames(self) -> None:
         waiting, self._waiting = self._waiting, defaultdict(list)
         if rows := waiting.pop(CANDIDATES, None):
-            if sum(map(len, self._candidates)) > _ROWS_PER_BATCH:
+            if sum(map(len, self._candidates)) > ROWS_PER_BATCH:
                 batch = StoredTable(CANDIDATES, tables.stack(self._candidates))
                 TableFile(self._store.folder, CANDIDATES).add(batch)
                 self._candidates.clear()
@@ -255,7 +263,7 @@ class Conversion:
     def _is_whole(self, schema: Schema, tuned: pd.DataFrame) -> bool:
         """Whether the new file has the old table's rows as they were, and those of the records."""
         if schema == CANDIDATES:
-            return sum(map(len, self._store.parts(schema))) == self._n_candidates
+            return sum(map(len, self._store.batches(schema))) == self._n_candidates
         of_tables, of_records = (
             [table.rows for table in side if table.schema == schema and len(table.rows)]
             for side in (self._of_tables, self._of_records)
@@ -269,9 +277,9 @@ class Conversion:
         )
 
 
-def _notes(name: str, manifest: Mapping[str, Any] | None, about: Mapping[str, Any]) -> Any:
-    plan = manifest or about
-    protocol, required = plan["protocol"], plan.get("default_records") or about.get("required")
+def _notes(name: str, manifest: Mapping[str, Any] | None, old_notes: Mapping[str, Any]) -> Any:
+    plan = manifest or old_notes
+    protocol, required = plan["protocol"], plan.get("default_records") or old_notes.get("required")
     return {
         "name": name,
         **{field: plan[field] for field in ("suite", "preset", "changes", "data", "unavailable")},
@@ -279,9 +287,9 @@ def _notes(name: str, manifest: Mapping[str, Any] | None, about: Mapping[str, An
         "protocol": {setting: protocol[setting] for setting in protocol if setting != "configs"},
         "models": {},
         "searches": [protocol["configs"]] if protocol["configs"] else [],
-        "planned": len(manifest["runs"]) if manifest else about["planned"],
-        "required": required or ["logloss", *about["studies"]],
-        "provenance": list(about.get("provenance", [])),
+        "planned": len(manifest["runs"]) if manifest else old_notes["planned"],
+        "required": required or ["logloss", *old_notes["studies"]],
+        "provenance": list(old_notes.get("provenance", [])),
     }
 
 
@@ -323,10 +331,10 @@ def _n_procedures(record: RunRecord) -> int:
     return sum(len(choice["test"]) for choice in record.choices.values())
 
 
-def _curve_columns(rows: pd.DataFrame, about: Mapping[str, Any]) -> dict[str, str]:
+def _curve_columns(rows: pd.DataFrame, old_notes: Mapping[str, Any]) -> dict[str, str]:
     """The full name of each plug-in's column. One that was named like a built-in ended in _own."""
     names = {}
-    for name, version in about.get("versions", {}).items():
+    for name, version in old_notes.get("versions", {}).items():
         own = f"{curve_column(name)}_own"
         names[own if own in rows else curve_column(name)] = curve_column(versioned(name, version))
     return names

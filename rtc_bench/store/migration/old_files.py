@@ -22,7 +22,7 @@ from rtc_bench.store.folder import Say
 from rtc_bench.store.keys import PlannedRun
 from rtc_bench.store.parquet import open_parquet
 from rtc_bench.store.records import RunRecord
-from rtc_bench.store.tables import CASE, RUNS, SCORES, Schema, StoredTable, stack
+from rtc_bench.store.tables import CASE, PLANNED_COLUMNS, RUNS, SCORES, Schema, StoredTable, stack
 
 OLD_FILES = ("runs/*/[!.]*.jsonl", "experiments/[!.]*.json", "appended/[!.]*/*.parquet")
 OF_DEFAULT_RUNS = (tables.CURVES, tables.SIZES, tables.AVERAGES)
@@ -36,10 +36,10 @@ class OldFolder:
         self._check_appended()
         self.manifests = dict(self._read_manifests())
         self.tables = {s: self._read_rebuildable(s) for s in (SCORES, RUNS, *OF_DEFAULT_RUNS)}
-        self.names = sorted({*self.manifests, *self.tables[SCORES].about})
-        if not self.names and any(table.about for table in self.tables.values()):
+        self.names = sorted({*self.manifests, *self.tables[SCORES].notes})
+        if not self.names and any(table.notes for table in self.tables.values()):
             raise InputError(f"{folder / SCORES.file} is missing. Restore it from a copy.")
-        if self.names and not self.manifests and not self.tables[tables.CURVES].about:
+        if self.names and not self.manifests and not self.tables[tables.CURVES].notes:
             say(f"{folder / tables.CURVES.file} is missing, so these results have no curves.")
 
     def listed_runs(self, name: str) -> Iterator[tuple[PlannedRun, RunRecord | None]]:
@@ -47,12 +47,12 @@ class OldFolder:
         if name in self.manifests:
             for key, dataset, model, split, config in self.manifests[name]["runs"]:
                 yield PlannedRun(dataset, model, split, config, key), self.record(key)
-        elif name in self.tables[RUNS].about:
-            for row in self.tables[RUNS].part(name).to_dict("records"):
-                run = PlannedRun(*(row[column] for column in PlannedRun._fields))
+        elif name in self.tables[RUNS].notes:
+            for row in self.tables[RUNS].rows_of(name).to_dict("records"):
+                run = PlannedRun(*(row[column] for column in PLANNED_COLUMNS))
                 yield run, _record(row["record"]) if row["record"] else None
-        elif len(scores := self.tables[SCORES].part(name)):
-            n_configs = self.tables[SCORES].about[name]["protocol"]["configs"]
+        elif len(scores := self.tables[SCORES].rows_of(name)):
+            n_configs = self.tables[SCORES].notes[name]["protocol"]["configs"]
             for row in scores.drop_duplicates([*CASE, "setting"]).itertuples():
                 for config in range(1, n_configs + 1) if row.config else [0]:
                     key = "" if config else row.run
@@ -88,12 +88,12 @@ class OldFolder:
     def table(self, schema: Schema) -> StoredTable:
         """With its appended rows, of which a later one replaced an earlier one."""
         paths = [*self.folder.glob(schema.file), *self.folder.glob(f"appended/[!.]*/{schema.file}")]
-        frames, about = [], dict[str, Any]()
+        frames, notes = [], dict[str, Any]()
         for path in sorted(paths, key=lambda path: (path.parent != self.folder, path)):
             try:
                 file, metadata = open_parquet(path)
                 frames.append(file.read().to_pandas())
-                about |= metadata[schema.parts]
+                notes |= metadata[schema.notes_key]
             except PermissionError:
                 raise
             except (OSError, KeyError, pa.ArrowException) as error:
@@ -101,7 +101,7 @@ class OldFolder:
         if len(rows := stack(frames)) and len(frames) > 1:
             key = [name for name in (*schema.key, "setting") if name in rows]
             rows = rows.drop_duplicates(key, keep="last", ignore_index=True)
-        return StoredTable(schema, rows, about)
+        return StoredTable(schema, rows, notes)
 
     def plain_table(self, schema: Schema) -> pd.DataFrame:
         """One that a script wrote beside the others, without notes."""

@@ -90,7 +90,7 @@ def test_a_sweep_outlives_a_killed_worker_and_a_run_that_kills_every_one(cli, cl
 @pytest.fixture
 def threads(monkeypatch):
     """A cluster of one worker in this process, which starts at once."""
-    monkeypatch.setattr(cluster_module, "_COUNT_WORKERS_SECONDS", 0.05)
+    monkeypatch.setattr(cluster_module, "COUNT_WORKERS_SECONDS", 0.05)
     options = {"processes": False, "protocol": "tcp", "scheduler_kwargs": SCHEDULER}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options, **LOOPBACK) as one:
         yield one
@@ -121,7 +121,7 @@ def test_a_sweep_says_that_its_last_worker_has_left_and_goes_on_with_the_next(
 
 
 def test_an_absent_scheduler_is_bad_input(cli, monkeypatch):
-    monkeypatch.setattr(cluster_module, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         result = cli(*TREES, "--scheduler", f"tcp://127.0.0.1:{unused.getsockname()[1]}")

@@ -42,6 +42,6 @@ def test_runs_that_go_wrong_are_recorded_and_the_others_go_on(cli, faulty_models
 
 def test_a_hanging_step_is_killed(cli, faulty_models, monkeypatch):
     monkeypatch.setattr(workers, "Worker", Worker)
-    monkeypatch.setattr(workers, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(workers, "GRACE_SECONDS", 0)
     assert cli(*SMALL, "--splits", 1, "--model", "hanging", "--time-limit", 1).exit_code == 1
     assert "hung" in causes(cli)["hanging"]

@@ -21,7 +21,7 @@ TABLE = "results/latest/calibrators.parquet"
 def two_small_tables(monkeypatch):
     def select_less(config):
         chosen = selection.select(config)
-        preset = replace(chosen.preset, max_rows=150, splits=1)
+        preset = replace(chosen.preset, max_rows=150, n_splits=1)
         return replace(chosen, sources=[catalog.find("magic"), catalog.find("cmc")], preset=preset)
 
     monkeypatch.setattr("rtc_bench.experiment.definition.select", select_less)
