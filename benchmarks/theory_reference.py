@@ -18,7 +18,7 @@ from rtc_bench.theory import Problem, Spectrum, find_minima
 KEYS = ["alpha", "beta", "bayes_error", "log10_ratio"]
 TOLERANCES = {"min_refinement": 1e-4, "gain_percent": 0.3}
 POSITIONS = ["log10_lambda_calibration", "log10_lambda_refinement", "log10_lambda_logloss"]
-_COARSE_NODES, _FINE_NODES = 2000, 8000
+COARSE_NODES, FINE_NODES = 2000, 8000
 _NEIGHBOUR = 0.05  # decades of λ on either side of a minimum
 
 
@@ -42,7 +42,7 @@ def second_opinion(theirs: pd.Series, ours: pd.Series) -> dict[str, float | bool
     problem = *theirs[["alpha", "beta", "bayes_error"]], 10 ** theirs["log10_ratio"]
     lambdas = [theirs["log10_lambda_logloss"], ours["log10_lambda_logloss"]]
     lambdas += [lambdas[1] - _NEIGHBOUR, lambdas[1] + _NEIGHBOUR]
-    coarse, fine = (dense_loglosses(*problem, lambdas, n) for n in (_COARSE_NODES, _FINE_NODES))
+    coarse, fine = (dense_loglosses(*problem, lambdas, n) for n in (COARSE_NODES, FINE_NODES))
     tolerance = TOLERANCES["min_refinement"]
     return {
         **theirs[KEYS],

@@ -1,33 +1,29 @@
+import compileall
+import gc
 import os
 import sys
-from concurrent.futures import Future
-
-import pytest
-from PIL import Image
-from typer.testing import CliRunner
-
-from rtc_bench.cli.app import app
+from pathlib import Path
 
 # On arrays this small, threads only wait for each other, and badly so on a busy machine.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import pytest
+from typer.testing import CliRunner
 
-class InlineWorker:
-    """Does a worker's task in this process, which saves seconds of start-up in each test."""
+import rtc_bench
+from rtc_bench.cli.app import app
 
-    def __init__(self, device="cpu"):
-        self.device = device
+pytest_plugins = ["stand_ins"]
 
-    def submit(self, task, *arguments):
-        future = Future()
-        try:
-            future.set_result(task(*arguments))
-        except Exception as error:
-            future.set_exception(error)
-        return future
 
-    def kill(self):
-        pass
+def pytest_sessionstart():
+    # With PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the package again.
+    compileall.compile_dir(Path(rtc_bench.__file__).parent, quiet=2)
+
+
+def pytest_collection_finish():
+    # Otherwise each full collection goes through the millions of objects that the libraries hold.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -40,25 +36,11 @@ def own_folders(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def unrendered(monkeypatch):
-    """`plot` and `report` build their figures, but skip the slow rendering."""
-    blank = Image.new("P", (1, 1))
-    monkeypatch.setattr("rtc_bench.report.html.pictures.in_256_colours", lambda *_: blank)
-    monkeypatch.setattr(
-        "rtc_bench.report.figures.files.save", lambda figure, folder, name, _: [folder / name]
-    )
-
-
-@pytest.fixture
-def no_verdict(monkeypatch):
-    """For tests that do not read it: the verdict is half of a tiny run's time."""
-    monkeypatch.setattr("rtc_bench.cli.verdict.print_verdict", lambda *_, **__: None)
-
-
-@pytest.fixture
-def cli(monkeypatch):
+def cli(use_worker):
     """`cli("run", "--suite", "tabular")` gives `.exit_code`, `.stdout` and `.stderr`."""
-    monkeypatch.setattr("rtc_bench.experiment.executors.local.Worker", InlineWorker)
+    from stand_ins import InlineWorker
+
+    use_worker(InlineWorker)
 
     def invoke(*arguments):
         return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from rtc_bench.analysis.evidence import Evidence
-from rtc_bench.analysis.procedures import PAPER, PRIOR, TOP_TEN, Procedure, rows_of
+from rtc_bench.analysis.procedures import PAPER_CRITERIA, PRIOR, TOP_TEN, Procedure, rows_of
 from rtc_bench.store.results import Results
 from rtc_bench.store.tables import CURVES, SCORES, SIZES, StoredTable
 
 REFINED = Procedure("ts-refinement")
+PAPER = list(map(Procedure._make, product(PAPER_CRITERIA, ["none", "ts"])))
 FIXED = {"experiment": "e", "suite": "tabular", "setting": "default", "calibration": "ts"}
 FIXED |= {"model": "mlp", "split": 0, "n_rows": 20_000, "n_val": 3200, "beta_at_bound": False}
 BASE = np.array([0.50, 0.52, 0.47, 0.55, 0.51])
@@ -121,3 +122,10 @@ def splits_of(losses, **labels):
     where = {name: value for name, value in FIXED.items() if name not in ("calibration", "split")}
     frame = pd.DataFrame(rows, columns=["criterion", "calibration", "split", "logloss"])
     return frame.assign(**{**where, "dataset": "mine", **labels})
+
+
+def joined(**experiments):
+    """The scores of several `results_of`, as experiments of these names."""
+    scores = pd.concat(one.scores.assign(experiment=name) for name, one in experiments.items())
+    notes = {name: one.about["e"] for name, one in experiments.items()}
+    return Results({SCORES: StoredTable(SCORES, scores, notes)})

@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from frames import NEW, PLUG_INS, curves_of, evidence_of, full_scores, scores_of, seeds_of
+from frames import NEW, PAPER, PLUG_INS, curves_of, evidence_of, full_scores, scores_of, seeds_of
 
 from rtc_bench.analysis.claims import CLAIMS
 from rtc_bench.analysis.evidence import Evidence
-from rtc_bench.analysis.procedures import PAPER
 
 
 def mark_of(statement, scores, curves=None, study=None):

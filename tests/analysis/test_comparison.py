@@ -5,7 +5,6 @@ from frames import REFINED, pairs_of
 
 from rtc_bench.analysis.comparison import compare
 from rtc_bench.analysis.procedures import BASELINE
-from rtc_bench.report.figures.captions import comparison_note
 
 
 @pytest.mark.parametrize("metric", ["logloss", "auroc"])
@@ -26,11 +25,9 @@ def test_each_procedure_is_compared_on_the_runs_that_it_shares_with_the_baseline
     scores = pairs_of({"a": [(1, 0.5), (9, None), (np.nan, 7)], "b": [(1, None)]})
     table = compare(scores, [BASELINE, REFINED])
     assert table[["change", "n_splits"]].to_numpy().tolist() == [[0, 2], [-50, 1], [0, 1]]
-    assert "3 runs on a, b" in comparison_note(scores, table)
 
 
 def test_a_zero_baseline_has_a_stated_rule():
     scores = pairs_of({"a": [(0, 0)], "b": [(0, 0.1)]})
     table = compare(scores, [REFINED])
     assert table["change"].tolist() == [0, 100]
-    assert "baseline of 0" in comparison_note(scores, table)

@@ -6,7 +6,7 @@ import pytest
 from frames import REFINED, scores_of, seeds_of
 from scipy import stats
 
-from rtc_bench.analysis.effects import effects, holm, interval
+from rtc_bench.analysis.effects import effects
 from rtc_bench.analysis.procedures import Procedure
 
 
@@ -33,7 +33,13 @@ def test_p_is_the_share_of_sign_flips_that_are_as_extreme_and_is_corrected_over_
 
 
 def test_holms_correction():
-    assert holm(np.array([0.04, 0.01, 0.03, 0.6])) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+    steps = stats.zscore(np.arange(5), ddof=1)
+    scores = pd.concat(
+        seeds_of(np.exp(0.01 * (steps + stats.t.isf(p / 2, 4) / np.sqrt(5)))).assign(model=str(p))
+        for p in (0.04, 0.01, 0.03, 0.6)
+    )
+    found = effects(scores, [REFINED]).set_index("model")["p"].to_dict()
+    assert found == pytest.approx({"0.04": 0.09, "0.01": 0.04, "0.03": 0.09, "0.6": 0.6})
 
 
 def test_seeds_are_judged_within_their_dataset():
@@ -48,7 +54,8 @@ def test_seeds_are_judged_within_their_dataset():
 
 def test_the_interval_of_17_datasets_covers_the_true_median():
     samples = np.random.default_rng(0).standard_cauchy((150, 17))
-    covered = [low <= 0 <= high for low, high in (interval(s) for s in samples)]
+    scores = pd.concat(scores_of(np.exp(s / 1e4), model=str(i)) for i, s in enumerate(samples))
+    covered = effects(scores, [REFINED]).eval("low <= 0 <= high")
     assert 0.9 < np.mean(covered) < 0.99
 
 
@@ -60,9 +67,10 @@ def test_a_criterion_that_few_runs_have_does_not_shrink_the_others():
 
 
 @pytest.mark.parametrize("n", [5, 8])
-@pytest.mark.parametrize("statistic", [np.median, np.mean])
-def test_the_interval_is_a_plain_bootstrap(n, statistic):
-    values = np.random.default_rng(n).normal(size=n)
-    resampled = statistic(np.random.default_rng(0).choice(np.sort(values), (10_000, n)), axis=1)
-    expected = np.quantile(resampled, [0.025, 0.975])
-    assert interval(values, of_median=statistic is np.median) == pytest.approx(expected)
+def test_the_intervals_are_plain_bootstraps(n):
+    ratios = np.exp(np.random.default_rng(n).normal(size=n))
+    resampled, ends = np.random.default_rng(0).choice(np.sort(ratios), (10_000, n)), [0.025, 0.975]
+    (row,) = effects(scores_of(ratios), [REFINED]).itertuples()
+    medians, means = 100 * (np.median(resampled, axis=1) - 1), np.log(resampled).mean(axis=1)
+    assert [row.low, row.high] == pytest.approx(np.quantile(medians, ends))
+    assert np.log([row.ratio_low, row.ratio_high]) == pytest.approx(np.quantile(means, ends))

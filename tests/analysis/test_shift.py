@@ -5,21 +5,28 @@ from frames import REFINED, scores_of, seeds_of
 from scipy import stats
 
 from rtc_bench.analysis.effects import effects
-from rtc_bench.analysis.shift import mean_shift, rank_shift
+
+
+def shift_of(scores):
+    """The shift of the log ratios, and the ends of its interval."""
+    return np.log1p(
+        effects(scores, [REFINED]).loc[0, ["shift", "shift_low", "shift_high"]].to_numpy(float)
+        / 100
+    )
 
 
 @pytest.mark.parametrize("n", [8, 30, 90])
 def test_wilcoxons_test_starts_to_reject_at_the_ends_of_its_interval(n):
     values = np.random.default_rng(n).standard_cauchy(n)
-    _, low, high = rank_shift(np.append(values, [0, 0]), 0.03)
+    _, low, high = 1000 * shift_of(scores_of(np.exp(np.append(values, [0, 0]) / 1000)))
     shifts = [low - 1e-9, low + 1e-9, high - 1e-9, high + 1e-9]
-    assert [stats.wilcoxon(values - s).pvalue < 0.03 for s in shifts] == [True, False, False, True]
+    assert [stats.wilcoxon(values - s).pvalue < 0.05 for s in shifts] == [True, False, False, True]
 
 
 def test_the_mean_has_the_t_tests_interval():
     values = np.array([1.0, 2, 4, 8, 3])
-    expected = stats.ttest_1samp(values, 0).confidence_interval(0.9)
-    assert mean_shift(values, 0.1) == pytest.approx((3.6, *expected))
+    expected = stats.ttest_1samp(values, 0).confidence_interval()
+    assert 10 * shift_of(seeds_of(np.exp(values / 10))) == pytest.approx((3.6, *expected))
 
 
 @pytest.mark.parametrize(("make", "n"), [(scores_of, 12), (scores_of, 60), (seeds_of, 6)])

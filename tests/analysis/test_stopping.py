@@ -10,19 +10,29 @@ from rtc_bench.analysis.procedures import BASELINE
 
 
 @pytest.mark.filterwarnings("ignore::rtc_bench.TemperatureBoundWarning")
-@pytest.mark.parametrize("patience", [1, 3, 8, 99])
-def test_patience_on_a_curve_is_what_the_stopper_does(patience):
-    rng = np.random.default_rng(patience)
+@pytest.mark.parametrize("seed", range(3))
+def test_patience_on_a_curve_is_what_the_stopper_does(seed):
+    rng, steps = np.random.default_rng(seed), np.arange(1, 59)
     labels = rng.integers(2, size=200)
-    margins = [(2 * labels - 1) * min(s, 30 - s) / 15 + rng.normal(size=200) for s in range(1, 29)]
-    patient, endless = Stopper(patience), Stopper()
-    for margin in margins:
-        endless.update(margin, labels)
-    for margin in margins:
-        if patient.update(margin, labels):
-            break
-    found = stopping.patient_choice(np.array(endless.history), patience)
-    assert found == (patient.best_step, len(patient.history))
+    margins = [(2 * labels - 1) * min(s, 60 - s) / 30 + rng.normal(size=200) for s in steps]
+
+    def stopped(patience):
+        stopper = Stopper(patience)
+        any(stopper.update(margin, labels) for margin in margins)
+        return stopper
+
+    values = stopped(None).history
+    # Against the baseline's 0.5, step s has a change of s percent.
+    curves = curves_of(
+        val_logloss=values, val_ts_refinement=values, test_logloss_ts=0.5 + steps / 200
+    )
+    found = stopping.patience_effects(scores_of([1]), curves)
+    for row in found.query("criterion == 'ts-refinement' and patience > 0").itertuples():
+        patient = stopped(row.patience)
+        assert (row.median, 58 * row.trained) == pytest.approx(
+            (patient.best_step, len(patient.history))
+        )
+    assert found["trained"].nunique() > 3
 
 
 def test_regret_and_the_cost_of_patience_by_hand():

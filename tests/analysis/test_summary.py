@@ -1,11 +1,21 @@
 import numpy as np
 import pandas as pd
 import pytest
-from frames import NEW, PLUG_INS, REFINED, full_scores, pairs_of, results_of, scores_of, without
+from frames import (
+    NEW,
+    PAPER,
+    PLUG_INS,
+    REFINED,
+    full_scores,
+    pairs_of,
+    results_of,
+    scores_of,
+    without,
+)
 from scipy import stats
 
 from rtc_bench.analysis.effects import Finding
-from rtc_bench.analysis.procedures import PAPER, rows_of
+from rtc_bench.analysis.procedures import rows_of
 from rtc_bench.analysis.summary import summarise
 
 FEW = PAPER[:4]

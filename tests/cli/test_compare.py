@@ -9,8 +9,6 @@ from pathlib import Path
 import pytest
 from sweeps import RESULTS, SMALL, TREES, tables
 
-from rtc_bench.report.html import page
-
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
 
@@ -41,15 +39,16 @@ def test_compare_counts_the_runs_that_one_side_lacks_and_blames_no_equal_data(cl
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="asks for an old x86 processor's BLAS")
-def test_other_blas_kernels_are_recorded_and_named_by_compare_and_the_report(cli, monkeypatch):
+def test_other_blas_kernels_are_recorded_and_named_by_compare_and_the_report(
+    cli, other_provenance, no_pictures
+):
     code = "import json, numpy; from rtc_bench.store.provenance import provenance;"
     code += "print(json.dumps(provenance('cpu')))"
     old_processor = {**os.environ, "OPENBLAS_CORETYPE": "Nehalem"}
     origin = json.loads(subprocess.check_output([sys.executable, "-c", code], env=old_processor))
     cli(*TREES)
-    monkeypatch.setattr("rtc_bench.experiment.train.provenance", lambda device: origin)
+    other_provenance(origin)
     cli(*TREES, "--results", "old")
     assert "against Nehalem." in cli("compare", "old").stdout
-    monkeypatch.setattr(page, "embed", lambda *_: [])
     report = Path(cli("report", "--results", "old").stdout.strip())
     assert "the Nehalem BLAS kernels" in report.read_text(encoding="utf-8")

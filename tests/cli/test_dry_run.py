@@ -7,7 +7,7 @@ from rtc_bench.data import catalog
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
-LONG_NAME = next(entry.name for entry in catalog.entries() if len(entry.name) > 100)
+LONG_NAME = next(one.name for one in catalog.collection("talent") if len(one.name) > 100)
 
 
 def test_a_dry_run_lists_the_work_and_writes_nothing(cli):

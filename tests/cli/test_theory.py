@@ -1,49 +1,28 @@
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from drawing import caption_of, figure_of, figures_of
 from scipy import stats
+from sklearn.linear_model import LogisticRegression
 
 import rtc_bench
-from rtc_bench.report.figures import writing
-from rtc_bench.report.figures.theory_curves import band_table
-from rtc_bench.report.figures.theory_heatmaps import cell_grid
-from rtc_bench.theory import Problem, Spectrum, find_minima, fixed_point, presets, simulation
+from rtc_bench.store.results import Results
+from rtc_bench.store.tables import THEORY_CURVES, StoredTable
+from rtc_bench.theory import Problem, Spectrum, find_minima
 
 HEATMAP, CURVES = Path("out/theory_heatmap.parquet"), Path("out/theory_curves.parquet")
 PROBLEM = ("--ratio", 1, "--bayes-error", 0.1)
-TINY = presets.Resolution("quick", log10_ratios=(0.0,), bayes_errors=(0.1,), n_seeds=3, n_rows=40)
 
 
-@pytest.fixture(autouse=True)
-def tiny_presets(monkeypatch):
-    for name in presets.PRESETS:
-        monkeypatch.setitem(presets.PRESETS, name, replace(TINY, name=name))
+pytestmark = pytest.mark.usefixtures("tiny_theory")
 
 
-@pytest.fixture
-def unsolvable_below_a_hundredth(monkeypatch):
-    solvable = fixed_point.residual
-
-    def residual(unknowns, penalty, *rest):
-        return solvable(unknowns, penalty, *rest) if penalty > 0.01 else np.ones(3)
-
-    monkeypatch.setattr(fixed_point, "residual", residual)
-
-
-@pytest.fixture
-def captions(monkeypatch):
-    """Draw without saving, and give each figure's caption by name."""
-
-    def save(figure, folder, name, formats):
-        return [(name, " ".join(figure.get_supxlabel().split()))]
-
-    monkeypatch.setattr(writing.files, "save", save)
-    return lambda: dict(writing.write_all(rtc_bench.load("out"), None, writing.Output(Path())))
+def captions():
+    return {name: caption_of(figure) for name, figure in figures_of(rtc_bench.load("out")).items()}
 
 
 def stored_metadata(path):
@@ -62,7 +41,8 @@ def test_results_are_stored_and_plotted(cli):
     positions = [cell[f"log10_lambda_{name}"] for name in ("calibration", "refinement", "logloss")]
     assert positions == pytest.approx([-1.33, 0.73, -1.17], abs=0.01)
     assert cell["gain_percent"] == pytest.approx(8.26, abs=0.01)
-    assert cell_grid(cells, "gap").loc[0.1, 0] == pytest.approx(-2.06, abs=0.02)
+    last_gap = figure_of(rtc_bench.load("out"), "heatmaps-smoothed").axes[5].collections[0]
+    assert last_gap.get_array().item() == pytest.approx(-2.06, abs=0.02)
 
     written = set(map(Path, cli("plot", "--results", "out", "--figures", "figures").stdout.split()))
     assert written == set(Path("figures/theory").iterdir())
@@ -71,7 +51,7 @@ def test_results_are_stored_and_plotted(cli):
     }
 
 
-def test_a_finer_preset_is_added_and_shown_for_its_own_variant(cli, captions):
+def test_a_finer_preset_is_added_and_shown_for_its_own_variant(cli):
     cli("theory", "--results", "out")
     cli("theory", "--results", "out", "--smoothing")
     before = [pd.read_parquet(path) for path in (HEATMAP, CURVES)]
@@ -92,15 +72,20 @@ def test_a_finer_preset_is_added_and_shown_for_its_own_variant(cli, captions):
 def test_the_band_is_the_confidence_interval_of_the_mean():
     values = [0.5, 0.62, 0.55, 0.71]
     rows = pd.DataFrame({"source": ["limit", *["fit"] * 5], "logloss": [0.6, *values, np.nan]})
-    table = band_table(rows.assign(log10_lambda=0.0, calibration=0.0, refinement=0.0))
-    row = table.set_index("part").loc["logloss"]
-    assert row["limit"] == 0.6
+    others = ["log10_lambda", "calibration", "refinement", "alpha", "beta", "ratio", "bayes_error"]
+    rows = rows.assign(
+        **dict.fromkeys(others, 0.0), seed=0, n_rows=9, converged=True, smoothing=False
+    )
+    table = StoredTable(THEORY_CURVES, rows, {"exact": {"preset": "quick"}})
+    axes = figure_of(Results({THEORY_CURVES: table}), "curves-exact").axes[0]
+    assert [line.get_ydata().item() for line in axes.lines] == pytest.approx([np.mean(values), 0.6])
+    heights = axes.collections[0].get_paths()[0].vertices[:, 1]
     interval = stats.ttest_1samp(values, 0).confidence_interval()
-    assert (row["low"], row["high"]) == pytest.approx(interval)
+    assert (heights.min(), heights.max()) == pytest.approx(interval)
 
 
 @pytest.mark.usefixtures("unsolvable_below_a_hundredth")
-def test_points_that_do_not_converge_are_reported_and_left_empty(cli, captions):
+def test_points_that_do_not_converge_are_reported_and_left_empty(cli):
     result = cli("theory", "--results", "out")
     assert result.exit_code == 1
     assert "3 of 3 rows" in result.stderr
@@ -117,9 +102,9 @@ def test_points_that_do_not_converge_are_reported_and_left_empty(cli, captions):
 
 
 def test_real_fits_that_do_not_converge_are_left_empty(cli, monkeypatch):
-    model = simulation.LogisticRegression
+    fit = LogisticRegression.fit
     monkeypatch.setattr(
-        simulation, "LogisticRegression", lambda **kw: model(**kw | {"max_iter": 1})
+        LogisticRegression, "fit", lambda m, *rows: fit(m.set_params(max_iter=1), *rows)
     )
     assert cli("theory", "--results", "out").exit_code == 1
     fits = pd.read_parquet(CURVES).query("source == 'fit'")

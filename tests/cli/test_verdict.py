@@ -1,35 +1,50 @@
 import html
 import re
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from frames import NEW, PLUG_INS, REFINED, full_scores, pairs_of, results_of, scores_of, without
-
-from rtc_bench.analysis.procedures import (
+from frames import (
+    NEW,
     PAPER,
-    added_by_user,
+    PLUG_INS,
+    full_scores,
+    joined,
+    pairs_of,
+    results_of,
+    scores_of,
+    without,
 )
-from rtc_bench.cli.verdict import print_verdict
+
 from rtc_bench.report.html import page
-from rtc_bench.store.results import Results
-from rtc_bench.store.tables import SCORES, StoredTable
+
+
+def sweep_that_gives(results):
+    """It was asked for the plug-ins that the results have."""
+    criteria, calibrators = (
+        [SimpleNamespace(name=name) for name in results.scores[column].unique() if ":" in name]
+        for column in ("criterion", "calibration")
+    )
+    experiment = SimpleNamespace(criteria=criteria, calibrators=calibrators, preset="standard")
+    outcome = SimpleNamespace(results=results, failures=lambda: "")
+    return SimpleNamespace(experiments=[experiment], run=lambda: outcome)
 
 
 @pytest.fixture
-def both(capsys, monkeypatch):
+def both(cli, monkeypatch, only_the_verdict):
     """What the terminal and the report's verdict and claims say, each as one line."""
-    monkeypatch.setattr(page, "embed", lambda *_: [])
-    monkeypatch.setattr(page.experiment_tables, "procedure_tables", lambda _: [])
 
     def say(scores, **about):
         results = results_of(scores, **about)
-        print_verdict(results, [REFINED, *added_by_user(scores)], own_data=True)
+        monkeypatch.setattr(
+            "rtc_bench.experiment.sweep.Sweep", lambda *_: sweep_that_gives(results)
+        )
         source = page.render(results).split("<main>")[1].split('<section id="methods')[0]
         source = re.sub('<section id="datasets.*?</section>', "", source, flags=re.S)
         report = html.unescape(re.sub("<[^>]*>", " ", source)).replace("−", "-")
-        return [" ".join(text.split()) for text in (capsys.readouterr().out, report)]
+        return [" ".join(text.split()) for text in (cli("run", "--data=mine.csv").stdout, report)]
 
     return say
 
@@ -104,14 +119,12 @@ def test_a_narrow_interval_around_0_is_an_answer_too(both):
     assert "on logloss no effect above 0.2% " in report
 
 
-def test_the_report_opens_with_the_experiment_of_most_tables_whatever_it_found(both):
+def test_the_report_opens_with_the_experiment_of_most_tables_whatever_it_found(only_the_verdict):
     small, large = (
         results_of(full_scores(PAPER, names, ["mlp"])) for names in ("abcdefg", "abcdefgh")
     )
     small.scores.loc[small.scores["criterion"] == "ts-refinement", "logloss"] *= 0.9
-    scores = pd.concat([small.scores, large.scores.assign(experiment="f")])
-    about = {"e": small.about["e"], "f": large.about["e"]}
-    source = page.render(Results({SCORES: StoredTable(SCORES, scores, about)}))
+    source = page.render(joined(small=small, large=large))
     assert re.search('"answer">(.*?)<', source)[1] == (
         "On 8 tables, with default hyperparameters, stopping on TS-refinement is not shown to "
         "differ for MLP."

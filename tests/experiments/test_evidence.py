@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from frames import NEW, REFINED, full_scores, results_of, scores_of
+from frames import NEW, PAPER, REFINED, full_scores, results_of, scores_of
 from scipy import stats
 
-from rtc_bench.analysis.procedures import PAPER, TOP_TEN
+from rtc_bench.analysis.procedures import TOP_TEN
 from rtc_bench.store.results import Results
 from rtc_bench.store.tables import StoredTable
 

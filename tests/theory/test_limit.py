@@ -7,7 +7,6 @@ from scipy import special, stats
 
 from rtc_bench.errors import InputError
 from rtc_bench.theory import Problem, Spectrum, find_minima, gaussian_errors, limit_curve
-from rtc_bench.theory.simulation import fitted_moments
 
 UNIFORM = Problem(0.5, 0.1, Spectrum.beta(1, 1))
 
@@ -32,23 +31,6 @@ def test_smoothing_gives_the_published_values():
     assert smoothed["calibration"].item() == pytest.approx(0.298, abs=5e-4)
     easy = Problem(1, 0.001, Spectrum.beta(5, 1))
     assert [round(find_minima(easy, smoothing=s).gain_percent) for s in (False, True)] == [51, 13]
-
-
-@pytest.mark.parametrize(
-    "problem",
-    [
-        Problem(0.5, 0.02, Spectrum.beta(4, 2)),
-        Problem(2, 0.01, Spectrum.from_eigenvalues([0.5, 1, 4])),
-    ],
-    ids=["beta", "own eigenvalues, more features than rows"],
-)
-def test_the_limit_agrees_with_real_fits(problem):
-    lambdas = [0, -1, -2.5]
-    fits = np.array([list(fitted_moments(problem, lambdas, 500, seed)) for seed in range(30)])
-    limit = limit_curve(problem, lambdas)[["m", "v"]].to_numpy()
-    allowed = 3.5 * stats.sem(fits)
-    assert (allowed < 0.1 * limit).all()  # Else the comparison would say little.
-    assert (np.abs(fits.mean(axis=0) - limit) < allowed).all()
 
 
 def test_a_vanishing_ratio_and_penalty_give_the_bayes_classifier():

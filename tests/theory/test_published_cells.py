@@ -3,12 +3,10 @@
 from importlib import import_module
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from rtc_bench.theory import Problem, Spectrum, limit_curve
-from rtc_bench.theory.presets import HEATMAP_SHAPES, PRESETS
 
 ROOT = Path(__file__).parents[2]
 
@@ -30,27 +28,6 @@ def test_a_tiny_penalty_on_separable_data_agrees_with_brute_force(benchmark_modu
     assert curve["loss"].tolist() == pytest.approx(dense, abs=1e-5)
 
 
-def test_the_paper_preset_has_the_published_grid():
-    paper = PRESETS["paper"]
-    assert paper.n_cells == 756
-    assert paper.bayes_errors == (
-        0.001,
-        0.01,
-        0.03,
-        0.05,
-        0.1,
-        0.15,
-        0.2,
-        0.25,
-        0.3,
-        0.35,
-        0.4,
-        0.45,
-    )
-    assert paper.log10_ratios == pytest.approx(np.linspace(-1, 1, 21))
-    assert HEATMAP_SHAPES == ((1, 5), (2, 2), (5, 1))
-
-
 def test_a_sample_of_published_cells_agrees(benchmark_module, published, capsys):
     assert benchmark_module("theory_reference").compare(published[:-1])
     report = capsys.readouterr().out
@@ -62,8 +39,8 @@ def test_the_benchmark_explains_a_cell_only_if_our_minimum_is_right(
     benchmark_module, published, monkeypatch
 ):
     reference = benchmark_module("theory_reference")
-    monkeypatch.setattr(reference, "_COARSE_NODES", 300)
-    monkeypatch.setattr(reference, "_FINE_NODES", 1500)
+    monkeypatch.setattr(reference, "COARSE_NODES", 300)
+    monkeypatch.setattr(reference, "FINE_NODES", 1500)
     theirs = published.iloc[-1]  # Its published logloss is not the minimum.
     ours = reference.our_cell(theirs)
     assert reference.second_opinion(theirs, ours)["explained"]

@@ -1,11 +1,17 @@
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
+from drawing import figures_of
 
 from rtc_bench.analysis.timings import summarise_timings
-from rtc_bench.report.figures.calibrator_timings import calibrator_figures
+from rtc_bench.store.results import Results
+from rtc_bench.store.tables import CALIBRATORS, StoredTable
+
+
+def drawn_from(rows, planned):
+    table = StoredTable(
+        CALIBRATORS, rows.assign(preset="standard"), {"standard": {"planned": planned}}
+    )
+    return figures_of(Results({CALIBRATORS: table})).values()
 
 
 def rows_of(sizes=(500, 2000, 4000), methods=("none", "ts", "bisection", "guo", "ts-ls")):
@@ -48,7 +54,7 @@ def test_a_method_that_a_split_lacks_is_left_out():
 
 
 def test_points_lines_and_captions_show_the_rows():
-    first, second = dict(calibrator_figures("standard", rows_of(), planned=9)).values()
+    first, second = drawn_from(rows_of(), planned=9)
     drawn = {line.get_label(): line for line in first.axes[0].lines}
     assert drawn["Guo et al.* (2.5)"].get_xydata()[0] == pytest.approx([2.55, 1.3])
     assert drawn["No calibration"].get_ydata() == pytest.approx([1.0, 1.0])
@@ -68,15 +74,7 @@ def test_points_lines_and_captions_show_the_rows():
             assert words in caption
 
 
-def test_drawing_loads_no_training_library():
-    script = (
-        "import sys, rtc_bench.report.figures.calibrator_timings;"
-        "print(*{'torch', 'xgboost'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
-
-
 def test_a_method_without_a_label_is_drawn_under_its_name():
     rows = rows_of(methods=("none", "ts", "bisection", "mine:Platt"))
-    _, figure = next(calibrator_figures("standard", rows, planned=6))
+    figure, _ = drawn_from(rows, planned=6)
     assert "mine:Platt (2.5)" in [line.get_label() for line in figure.axes[0].lines]

@@ -12,9 +12,9 @@ def test_a_png_keeps_the_colour_of_one_dot_beside_a_gradient():
     figure = Figure(figsize=(3, 2))
     axes = figure.subplots()
     axes.imshow(np.linspace(0, 1, 900).reshape(30, 30), cmap="viridis")
-    axes.scatter([15], [15], 2, color=style.VERMILION)
+    axes.scatter([15], [15], 2, color="#D55E00")
     figure.savefig("true.png")
-    png, _ = files.save(figure, Path(), "saved")
+    png = files.save_as(figure, Path("saved.png"))
     true, saved = (np.asarray(Image.open(p).convert("RGB"), int) for p in ("true.png", png))
     assert np.abs(saved - true).max() <= 12
     assert png.stat().st_size < Path("true.png").stat().st_size
@@ -23,5 +23,7 @@ def test_a_png_keeps_the_colour_of_one_dot_beside_a_gradient():
 @pytest.mark.filterwarnings("error")
 def test_letters_that_no_font_has_raise_no_warning():
     with style.paper_style():
-        paths = files.save(style.annotate(Figure(), "数据 \U00013000", "caption"), Path(), "names")
+        figure = Figure()
+        figure.suptitle("数据 \U00013000")
+        paths = [files.save_as(figure, Path(name)) for name in ("names.png", "names.pdf")]
     assert all(path.stat().st_size for path in paths)

@@ -1,27 +1,33 @@
-from itertools import islice
-from pathlib import Path
+import pytest
+from drawing import tables_in
+from frames import NEW, PAPER, PLUG_INS, REFINED, full_scores, results_of
 
-import pandas as pd
-from frames import NEW, PLUG_INS, evidence_of, full_scores
+from rtc_bench.analysis.procedures import BASELINE, Procedure
+from rtc_bench.report.html.page import render
+from rtc_bench.report.labels import procedure_label
 
-from rtc_bench.analysis.procedures import PAPER
-from rtc_bench.report.html.experiment_tables import bound_tables, procedure_tables, study_tables
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
+AT_BOUND = "Runs in which β hit a bound"
+PAPERS = "The paper's criteria against Logloss+TS"
 
 
 def test_the_runs_whose_temperature_hit_a_bound_are_listed():
-    scores = pd.read_parquet(Path(__file__).parents[3] / "results/published/scores.parquet")
-    scores = scores.query("experiment == 'tabular-standard'").assign(beta_at_bound=False)
-    assert list(bound_tables(scores)) == []
-    hit = scores.eval("dataset == 'car' and model == 'mlp' and split == 3 and criterion == 'error'")
-    (table,) = bound_tables(scores.assign(beta_at_bound=hit))
-    texts = [[cell.text for cell in row] for row in table.rows]
-    assert texts == [["car", "MLP", "default", "3", "Accuracy"]]
+    scores = full_scores([BASELINE, REFINED, Procedure("error")])
+    assert AT_BOUND not in tables_in(render(results_of(scores)))
+    hit = scores.eval("dataset == 'b' and model == 'mlp' and split == 1 and criterion == 'error'")
+    tables = tables_in(render(results_of(scores.assign(beta_at_bound=hit))))
+    assert tables[AT_BOUND] == [["b", "MLP", "default", "1", "Accuracy"]]
 
 
 def test_every_new_procedure_is_in_a_table_and_the_papers_numbers_stay():
     old, new = (full_scores(p, "abcde", ["mlp"]) for p in (PAPER, [*PAPER, *NEW, *PLUG_INS]))
-    (before,), (after, *added) = procedure_tables(old), procedure_tables(new)
-    assert before.texts == after.texts
-    assert len({row[2] for table in added for row in table.texts}) == len(NEW) + len(PLUG_INS) - 1
-    captions = [table.caption for table in islice(study_tables(evidence_of(new, "split == 0")), 2)]
-    assert captions[1] == "TS-Ref.+TS with a prior on fewer validation rows"
+    before, after = (
+        tables_in(render(results_of(old))),
+        tables_in(render(results_of(new, "split == 0"))),
+    )
+    assert before[PAPERS] == after[PAPERS] != []
+    added = [rows for title, rows in after.items() if title.startswith(("Other", "The prior"))]
+    calibrated = [one for one in (*NEW, *PLUG_INS) if one.calibration != "none"]
+    assert {row[2] for rows in added for row in rows} == set(map(procedure_label, calibrated))
+    assert "TS-Ref.+TS with a prior on fewer validation rows" in after

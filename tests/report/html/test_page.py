@@ -10,12 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from frames import full_scores, results_of, scores_of
+from frames import PAPER, full_scores, joined, results_of, scores_of
 
-from rtc_bench.analysis.procedures import PAPER
 from rtc_bench.report.html import page
-from rtc_bench.store.results import Results
-from rtc_bench.store.tables import SCORES, StoredTable
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 # A frame, since a window cannot be as narrow as a phone.
@@ -65,31 +62,33 @@ def test_the_first_screen_answers_and_a_dot_leads_to_its_dataset():
 
 @pytest.mark.parametrize(("planned", "answer"), [("abc", "On 3 tables"), ("abcd", "On 2 tables")])
 def test_the_answer_waits_until_an_experiment_has_reached_all_its_tables(
-    monkeypatch, planned, answer
+    only_the_verdict, planned, answer
 ):
-    monkeypatch.setattr(page, "embed", lambda *_: [])
-    rows, about = [], {}
-    for done, names in ("ab", "ab"), ("abc", planned):
-        scores = full_scores(PAPER, done, ["mlp"], 1)
-        about[done] = results_of(scores, data={name: name for name in names}).about["e"]
-        rows.append(scores.assign(experiment=done))
-    source = page.render(Results({SCORES: StoredTable(SCORES, pd.concat(rows), about)}))
-    assert f'class="answer">{answer}' in source
+    small, large = (
+        results_of(full_scores(PAPER, done, ["mlp"], 1), data={name: name for name in names})
+        for done, names in (("ab", "ab"), ("abc", planned))
+    )
+    assert f'class="answer">{answer}' in page.render(joined(small=small, large=large))
 
 
-def test_the_answer_says_on_how_many_tables_its_figure_rests(monkeypatch):
-    monkeypatch.setattr(page, "embed", lambda *_: [])
+def test_the_answer_says_on_how_many_tables_its_figure_rests(no_pictures):
     source = page.render(results_of(scores_of([0.9] * 8 + [1] * 12)))
     assert "(−10% test logloss on the 8 that differ)" in source
 
 
-def test_a_smaller_tuned_study_is_in_the_answer_when_it_disagrees(monkeypatch):
-    monkeypatch.setattr(page, "embed", lambda *_: [])
+def test_a_smaller_tuned_study_is_in_the_answer_when_it_disagrees(no_pictures):
     large = results_of(scores_of([0.9] * 12))
     small = results_of(scores_of([1.1] * 8).assign(setting="tuned"))
-    about = {"e": large.about["e"], "small": small.about["e"]}
-    scores = pd.concat([large.scores, small.scores.assign(experiment="small")])
-    source = page.render(Results({SCORES: StoredTable(SCORES, scores, about)}))
+    source = page.render(joined(large=large, small=small))
     first, second = re.search('class="answer">(.*)</p>', source)[1].split(". ")
     assert re.match("On 12 tables, with default .* better", first)
     assert re.match("On 8 tables, with tuned .* worse", second)
+
+
+def test_a_smaller_search_is_reported_but_does_not_lead(no_pictures):
+    scores = [
+        scores_of([ratio] * 8, setting=name) for name, ratio in (("tuned", 0.9), ("tuned-2", 1.1))
+    ]
+    source = page.render(results_of(pd.concat(scores, ignore_index=True)))
+    assert 'class="answer">On 8 tables, with tuned hyperparameters' in source
+    assert "With tuned-2 hyperparameters, stopping on TS-refinement is worse" in source
