@@ -34,8 +34,9 @@ test-integrations: .venv/integrations-installed
 # Status 1 means that some runs or downloads failed, which should not hold up the other parts.
 reproduce: install
 	@failed=0; \
-	part() { echo "rtc-bench $$* $(RESULTS)"; \
-		$(RTC) "$$@" $(RESULTS) || { failed=$$?; test $$failed -eq 1 || exit $$failed; }; }; \
+	results="$(RESULTS)"; \
+	part() { echo "rtc-bench $$* $$results"; \
+		$(RTC) "$$@" $$results || { failed=$$?; test $$failed -eq 1 || exit $$failed; }; }; \
 	part run --spec experiments/tabular-$(PRESET).yaml; \
 	test $(PRESET) != standard || part run --spec experiments/tabular-tuned.yaml; \
 	part run --spec experiments/vision-$(PRESET).yaml; \
@@ -45,6 +46,9 @@ reproduce: install
 	part plot --figures figures/$(FOLDER); \
 	part report --figures figures/$(FOLDER); \
 	test $(PRESET) != standard || part compare results/published; \
+	results="--results results/replay"; \
+	part replay --from results/published --criterion logloss --criterion ts-refinement --criterion error; \
+	part plot --figures figures/$(FOLDER) --figure talent-replay/boxplot-default-all; \
 	exit $$failed
 
 publish: install

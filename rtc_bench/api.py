@@ -36,19 +36,38 @@ def run(suite: str | None = None, *, spec: Path | str | None = None, **settings:
 def replay(
     results: Path | str = "results/latest",
     *,
+    source: Path | str | None = None,
     criteria: Sequence[Any] = (),
     calibrators: Sequence[Any] = (),
+    held_back: bool = False,
 ) -> Results:
-    """Judge criteria and calibrators on the logits that `run(keep_logits=True)` stored."""
+    """Judge criteria and calibrators on stored logits, and add their scores to `results`.
+
+    Args:
+        source: the folder with the logits, such as "results/published", which is only read.
+            Without it, they are those that `run(keep_logits=True)` stored in `results`.
+        held_back: also judge the datasets that an experiment holds back, and return them apart.
+    """
     from rtc_bench.experiment.replay import replay as replay_folder
 
-    outcome = replay_folder(Path(results), criteria, calibrators, Console())
+    origin = None if source is None else Path(source)
+    outcome = replay_folder(
+        Path(results), criteria, calibrators, Console(), source=origin, held_back=held_back
+    )
     if failures := outcome.failures():
         warnings.warn(failures, stacklevel=2)
     return outcome.results
 
 
-def load(results: Path | str = "results/latest", experiments: Sequence[str] = ()) -> Results:
-    """The tables of a results folder or an export; or only those of the named experiments."""
+def load(
+    results: Path | str = "results/latest",
+    experiments: Sequence[str] = (),
+    *,
+    held_back: bool = False,
+) -> Results:
+    """The tables of a results folder or an export; or only those of the named experiments.
+
+    With `held_back`, the datasets that an experiment holds back come as `NAME-held-back`.
+    """
     names = [experiments] if isinstance(experiments, str) else experiments
-    return open_results(Path(results), names, Console().say)
+    return open_results(Path(results), names, Console().say, held_back=held_back)

@@ -1,16 +1,52 @@
-"""Paired comparisons of procedures against stopping on logloss and then calibrating."""
+"""Paired comparisons of procedures with a baseline, by default logloss and then calibrating."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from rtc_bench.analysis.procedures import BASELINE, Procedure, rows_of
+from rtc_bench.analysis.procedures import BASELINE, Procedure, find_procedure, rows_of
+from rtc_bench.errors import unknown
 
+METRICS = ("logloss", "brier", "error", "auroc", "ece", "smece")
 LARGE_ROWS = 10_000
 RUN = ["dataset", "model", "split"]
 # A positive loss has no ratio to a baseline of 0. It gets this, the top of the box plots' range.
 OVER_ZERO = 100.0
+
+
+class Question(NamedTuple):
+    """Which procedures are to be compared with which, and in which test metric."""
+
+    baseline: Procedure = BASELINE
+    metric: str = "logloss"
+    # With none, whatever asks takes its usual ones.
+    procedures: Sequence[Procedure] = ()
+
+    @classmethod
+    def of(
+        cls,
+        scores: pd.DataFrame,
+        baseline: str | None = None,
+        metric: str = "logloss",
+        procedures: Sequence[str] = (),
+    ) -> Self:
+        """From names as a user writes them. Raises for one that the scores do not have."""
+        check_metric(metric)
+        if scores.empty:
+            return cls()
+        names = [procedures] if isinstance(procedures, str) else procedures
+        found = [find_procedure(name, scores) for name in names]
+        return cls(find_procedure(baseline, scores) if baseline else BASELINE, metric, found)
+
+
+USUAL_QUESTION = Question()
+
+
+def check_metric(name: str) -> None:
+    if name not in METRICS:
+        raise unknown("metric", name, METRICS)
 
 
 def compare(

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from rtc_bench.analysis.comparison import on_same_runs
+from rtc_bench.analysis.comparison import USUAL_QUESTION, Question, on_same_runs
 from rtc_bench.analysis.procedures import Procedure
 
 CASE = ["setting", "dataset", "model"]
@@ -36,12 +36,13 @@ class Evidence:
     sizes: pd.DataFrame = field(default_factory=pd.DataFrame)
     name: str = ""
     notes: Mapping[str, Any] = field(default_factory=dict)
+    question: Question = USUAL_QUESTION
 
     @classmethod
-    def of(cls, results: Results) -> "Evidence":
+    def of(cls, results: Results, question: Question = USUAL_QUESTION) -> "Evidence":
         """From one experiment. Of datasets with equal fingerprints, only the first is kept."""
         ((name, notes),) = results.about.items()
-        whole = cls(results.scores, results.curves, _sizes(results, notes), name, notes)
+        whole = cls(results.scores, results.curves, _sizes(results, notes), name, notes, question)
         return whole._where(lambda table: ~table["dataset"].isin(list(copies(notes))))
 
     def above_chance(self) -> "Evidence":

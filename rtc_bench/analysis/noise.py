@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from rtc_bench.analysis.comparison import compare, percent_change
+from rtc_bench.analysis.comparison import USUAL_QUESTION, Question, compare, percent_change
 from rtc_bench.analysis.effects import LEVEL, Finding
 from rtc_bench.analysis.evidence import CASE
-from rtc_bench.analysis.procedures import BASELINE, PAPER, Procedure, recorded, rows_of
+from rtc_bench.analysis.procedures import PAPER, Procedure, recorded, rows_of
 
 # Test rows per row that a procedure learns from. Those are its training and its validation rows.
 _TEST_PER_SEEN = 0.2 / 0.8
@@ -21,13 +21,14 @@ _ROUNDING = 1e-10
 MIN_EFFECTIVE = 30
 
 
-def differences(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each procedure of one tabular experiment against the baseline, in test logloss.
+def differences(scores: pd.DataFrame, question: Question = USUAL_QUESTION) -> pd.DataFrame:
+    """Each procedure of one tabular experiment against the question's baseline, in its metric.
 
     A row has `CASE`, the procedure, the number `n` of splits that both have, the change in the
     `mean` loss with its interval `low` to `high`, all in percent, and `p` and the `finding`.
     """
-    pairs = compare(scores, [p for p in recorded(scores) if p != BASELINE], by_split=True)
+    others = [procedure for procedure in recorded(scores) if procedure != question.baseline]
+    pairs = compare(scores, others, question.metric, by_split=True, baseline=question.baseline)
     pairs["gap"] = pairs["value"] - pairs["baseline"]
     table = pairs.groupby([*CASE, *Procedure._fields], as_index=False, sort=False).agg(
         n=("gap", "size"), gap=("gap", "mean"), spread=("gap", "std"), level=("baseline", "mean")

@@ -5,10 +5,15 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from rtc_bench.errors import unknown
+
 
 class Procedure(NamedTuple):
     criterion: str
     calibration: str = "ts"
+
+    def __str__(self) -> str:
+        return f"{self.criterion}+{self.calibration}"
 
 
 BASELINE = Procedure("logloss")
@@ -30,9 +35,10 @@ PAPER_CRITERIA = (
 )
 PAPER = [Procedure(name, calibration) for name in PAPER_CRITERIA for calibration in ("none", "ts")]
 
-_CRITERIA = [*PAPER_CRITERIA, *(p.criterion for p in (PRIOR, AUTO, *TOP_TEN))]
+_SINGLE_STEP_CRITERIA = [*PAPER_CRITERIA, PRIOR.criterion, AUTO.criterion]
+_CRITERIA = [*_SINGLE_STEP_CRITERIA, *(p.criterion for p in TOP_TEN)]
 _MAIN_CRITERIA = (BASELINE.criterion, REFINE_THEN_CALIBRATE.criterion)
-_DEFAULT_CALIBRATIONS = ("none", "ts", "affine", "svs", "sms", "auto")
+_DEFAULT_CALIBRATIONS = ("none", "ts", "ts-prior", "affine", "svs", "sms", "auto")
 
 
 def recorded(scores: pd.DataFrame) -> list[Procedure]:
@@ -46,6 +52,14 @@ def recorded(scores: pd.DataFrame) -> list[Procedure]:
         (Procedure(*pair) for pair in pairs),
         key=lambda p: (rank(p.criterion, _CRITERIA), rank(p.calibration, _DEFAULT_CALIBRATIONS)),
     )
+
+
+def find_procedure(name: str, scores: pd.DataFrame) -> Procedure:
+    """The recorded procedure that is written CRITERION+CALIBRATOR."""
+    known = {str(procedure): procedure for procedure in recorded(scores)}
+    if name not in known:
+        raise unknown("procedure", name, known)
+    return known[name]
 
 
 def rows_of(scores: pd.DataFrame, procedures: Sequence[Procedure]) -> pd.DataFrame:
@@ -77,6 +91,20 @@ def other_calibrators(scores: pd.DataFrame) -> list[Procedure]:
             or p.calibration not in main
         )
     ]
+
+
+def rivals(
+    named: Sequence[Procedure], baseline: Procedure, scores: pd.DataFrame
+) -> list[Procedure]:
+    """The built-in procedures that differ from the baseline as the named ones do."""
+    found = [AUTO]
+    if any(one.criterion != baseline.criterion for one in named):
+        found += [Procedure(rule, baseline.calibration) for rule in _SINGLE_STEP_CRITERIA]
+    if any(one.calibration != baseline.calibration for one in named):
+        found += [one for one in recorded(scores) if one.criterion == baseline.criterion]
+    if "keep" in scores and rows_of(scores, named)["keep"].gt(1).any():
+        found += TOP_TEN
+    return found
 
 
 def added_by_user(scores: pd.DataFrame) -> list[Procedure]:

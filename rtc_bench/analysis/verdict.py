@@ -25,9 +25,11 @@ class Verdict:
 
 
 def decide(evidence: Evidence, procedures: Sequence[Procedure] = ()) -> Verdict:
-    """By default, on the paper's procedure and those that the user added."""
-    procedures = procedures or [REFINE_THEN_CALIBRATE, *added_by_user(evidence.scores)]
-    table = findings(evidence.scores, procedures)
+    """By default on the question's procedures, or else on the paper's and the user's own."""
+    question = evidence.question
+    usual = [REFINE_THEN_CALIBRATE, *added_by_user(evidence.scores)]
+    procedures = [p for p in procedures or question.procedures or usual if p != question.baseline]
+    table = findings(evidence.scores, question._replace(procedures=procedures))
     table = table[table["finding"] != Finding.CHANCE]
     keys = ["setting", *Procedure._fields]
     models = table.groupby(keys)["n"]
@@ -36,6 +38,6 @@ def decide(evidence: Evidence, procedures: Sequence[Procedure] = ()) -> Verdict:
     too_few = (table["unit"] == "dataset") & (smallest_p >= LEVEL)
     if not too_few.any():
         return Verdict(procedures, table, table)
-    apart = differences(evidence.above_chance().scores).assign(unit="split")
+    apart = differences(evidence.above_chance().scores, question).assign(unit="split")
     apart = apart[on_same_runs(apart, table[too_few], [*keys, "model"])]
     return Verdict(procedures, table, pd.concat([table[~too_few], apart], ignore_index=True))

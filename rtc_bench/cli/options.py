@@ -31,6 +31,24 @@ Experiments = Annotated[
     list[str] | None,
     typer.Option("--experiment", metavar="NAME", help="Only this one. Repeatable."),
 ]
+Baseline = Annotated[
+    str | None,
+    typer.Option(metavar="PROCEDURE", help="CRITERION+CALIBRATOR. Default: logloss+ts."),
+]
+Procedures = Annotated[
+    list[str] | None,
+    typer.Option("--procedure", metavar="PROCEDURE", help="Compare only this one. Repeatable."),
+]
+Metric = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME", help="On the test rows: logloss, brier, error, auroc, ece or smece."
+    ),
+]
+HeldBack = Annotated[
+    bool,
+    typer.Option("--held-back", help="Also the datasets that are held back, apart from the rest."),
+]
 Spec = Annotated[
     Path | None,
     typer.Option(metavar="FILE.yaml", help="Flags as the keys of a file. Flags override it."),

@@ -19,6 +19,9 @@ def plot(
     results: options.ResultsFolder = options.DEFAULT_RESULTS,
     figures: options.FiguresFolder = options.DEFAULT_FIGURES,
     experiment: options.Experiments = None,
+    baseline: options.Baseline = None,
+    procedure: options.Procedures = None,
+    held_back: options.HeldBack = False,
     dataset: Annotated[
         list[str] | None,
         typer.Option(
@@ -48,11 +51,14 @@ def plot(
     debug: options.Debug = False,
 ) -> None:
     """Draw stored results, and print the files' paths."""
+    from rtc_bench.analysis.comparison import Question
     from rtc_bench.cli.stored import read_results
     from rtc_bench.report.figures.experiment import CurveChoice
     from rtc_bench.report.figures.writing import Output, write_all
 
-    stored, curves = read_results(results, experiment or ()), CurveChoice(dataset or (), split)
+    stored = read_results(results, experiment or (), held_back=held_back)
+    question = Question.of(stored.scores, baseline, procedures=procedure or ())
+    curves = CurveChoice(dataset or (), split)
     splits = [] if split is None else [str(split)]
     for kind, asked in (("dataset", curves.datasets), ("split", splits)):
         known = list(map(str, stored.curves[kind].unique())) if len(stored.curves) else []
@@ -62,7 +68,7 @@ def plot(
             if value not in known:
                 raise unknown(kind, value, known)
     output, path = Output(figures, formats or Output.formats, width, captions, only or ()), None
-    for path in write_all(stored, curves, output):
+    for path in write_all(stored, curves, output, question):
         print(path, flush=True)
     if path is None:
         raise InputError(f"There is nothing to draw yet: too few runs in {results} have finished.")

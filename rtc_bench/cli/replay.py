@@ -1,5 +1,6 @@
 """`rtc-bench replay`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,6 +10,12 @@ from rtc_bench.cli.console import Status, console, say
 
 
 def replay(
+    source: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", metavar="FOLDER", help="Read the logits there, as in results/published."
+        ),
+    ] = None,
     criterion: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="A stopping rule, or MODULE:NAME. Repeatable."),
@@ -17,16 +24,26 @@ def replay(
         list[str] | None,
         typer.Option(metavar="NAME", help="A calibrator, or MODULE:NAME. Repeatable."),
     ] = None,
+    baseline: options.Baseline = None,
+    metric: options.Metric = "logloss",
+    held_back: options.HeldBack = False,
     results: options.ResultsFolder = options.DEFAULT_RESULTS,
     debug: options.Debug = False,
 ) -> None:
-    """Judge stopping rules and calibrators on what `run --keep-logits` stored, without training."""
+    """Judge stopping rules and calibrators on stored logits, without training."""
+    from rtc_bench.analysis.comparison import Question, check_metric
     from rtc_bench.cli.verdict import print_verdict, procedures_to_show
     from rtc_bench.experiment.replay import replay as replay_folder
 
-    outcome = replay_folder(results, criterion or (), calibrator or (), console)
+    check_metric(metric)
+    rules, calibrators = criterion or (), calibrator or ()
+    outcome = replay_folder(
+        results, rules, calibrators, console, source=source, held_back=held_back
+    )
+    question = Question.of(outcome.results.scores, baseline, metric)
+    named = procedures_to_show(rules, calibrators, question.baseline, paper=False)
     for one in outcome.results:
-        print_verdict(one, procedures_to_show(criterion or (), calibrator or (), paper=False))
+        print_verdict(one, named, question, ranked=True)
     if failures := outcome.failures():
         say(failures)
         raise typer.Exit(Status.FAILED)

@@ -9,9 +9,11 @@ from rtc_bench.store.opening import open_results
 from rtc_bench.store.results import Results
 
 
-def read_results(folder: Path, names: Sequence[str] = (), *, scores_only: bool = False) -> Results:
+def read_results(
+    folder: Path, names: Sequence[str] = (), *, scores_only: bool = False, held_back: bool = False
+) -> Results:
     """`rtc_bench.load`, saying which experiments are unfinished."""
-    results = open_results(folder, names, say, scores_only=scores_only)
+    results = open_results(folder, names, say, scores_only=scores_only, held_back=held_back)
     for name, notes in results.about.items():
         if missing := missing_note(notes):
             say(f"{name}: {missing} `rtc-bench status` has the details.")

@@ -21,14 +21,20 @@ class Format(StrEnum):
 def summary(
     results: options.ResultsFolder = options.DEFAULT_RESULTS,
     experiment: options.Experiments = None,
+    baseline: options.Baseline = None,
+    procedure: options.Procedures = None,
+    metric: options.Metric = "logloss",
+    held_back: options.HeldBack = False,
     form: Annotated[Format, typer.Option("--format", help="How to print it.")] = Format.TEXT,
     debug: options.Debug = False,
 ) -> None:
-    """Print every procedure's change in test logloss against Logloss+TS."""
+    """Print each procedure's test loss, its rank, and its change against a baseline."""
+    from rtc_bench.analysis.comparison import Question
     from rtc_bench.analysis.evidence import Evidence
+    from rtc_bench.analysis.summary import summarise
     from rtc_bench.analysis.verdict import decide
     from rtc_bench.cli.stored import read_results
-    from rtc_bench.report.labels import labelled
+    from rtc_bench.report.labels import against, labelled
     from rtc_bench.report.tables import formats
     from rtc_bench.report.tables.verdict import (
         SUMMARY_NOTE,
@@ -42,14 +48,18 @@ def summary(
         Format.MARKDOWN: (formats.escape_markdown, formats.markdown),
         Format.LATEX: (formats.escape_latex, formats.latex),
     }
-    stored = read_results(results, experiment or (), scores_only=True)
-    if (found := stored.summary()).empty:
+    stored = read_results(results, experiment or (), scores_only=True, held_back=held_back)
+    if stored.scores.empty:
         raise InputError(f"There is nothing to summarise yet: no run in {results} has finished.")
+    question = Question.of(stored.scores, baseline, metric, procedure or ())
+    if (found := summarise(stored.scores, stored.about, question)).empty:
+        raise InputError(f"No run has a test {metric} for both the baseline and another procedure.")
     if form == Format.CSV:
         print(formats.csv(found), end="")
     for name, all_rows in found.groupby("experiment"):
+        evidence = labelled(Evidence.of(stored.only([name]), question))
         all_rows = labelled(Evidence(all_rows, notes=stored.about[name])).scores
-        for title, rows in by_coverage(f"{name}: test logloss", all_rows):
+        for title, rows in by_coverage(f"{name}: {against(evidence.question)}", all_rows):
             table = summary_table(title, rows)
             if form in markups:
                 escape, write = markups[form]
@@ -60,7 +70,6 @@ def summary(
                     print(f"{part.caption}\n")
                     print_table(part.header, part.texts, part.n_text)
                     print(flush=True)
-        evidence = labelled(Evidence.of(stored.only([name])))
         for sentence in (*caveats(evidence), *answers(decide(evidence))):
             say(f"{name}: {sentence}")
     say(SUMMARY_NOTE)

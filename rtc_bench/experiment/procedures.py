@@ -1,6 +1,6 @@
 """What runs record. A procedure is a criterion, how many checkpoints it keeps, and a calibrator."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -10,10 +10,11 @@ from rtc_bench.calibration.calibrators import built_in
 from rtc_bench.calibration.criteria import CRITERIA
 from rtc_bench.errors import unknown
 from rtc_bench.experiment.suites import Suite
+from rtc_bench.plugins.adapters import keep_of
 from rtc_bench.plugins.contracts import check_calibrator, check_criterion
 from rtc_bench.plugins.finding import find_plugins
 from rtc_bench.plugins.plugin import Plugin
-from rtc_bench.store.keys import procedure_key, versioned
+from rtc_bench.store.keys import procedure_key, split_version, versioned
 from rtc_bench.store.tables import SIZES
 
 PRIOR_CRITERION = "ts-refinement-prior"
@@ -37,7 +38,8 @@ class RecordedProcedure(NamedTuple):
     @property
     def choice(self) -> str:
         """The name of its rows in the tables' `criterion` column."""
-        top = f"-top{self.keep}" if self.keep > 1 else ""
+        is_plugin = split_version(self.criterion)[1]  # Its `keep` is part of its version.
+        top = f"-top{self.keep}" if self.keep > 1 and not is_plugin else ""
         return f"{self.criterion}{top}{'-weights' if self.of_weights else ''}"
 
 
@@ -76,6 +78,14 @@ class Recording:
         """All its criteria, procedures and studies, named as in `required`."""
         pairs = (procedure_key(one.choice, one.calibrator) for one in self.procedures)
         return {*(one.choice for one in self.procedures), *pairs, *self.studies}
+
+
+def with_calibrators(
+    criteria: Mapping[str, Plugin], calibrators: Collection[str]
+) -> list[RecordedProcedure]:
+    """Each criterion, keeping as many steps as it asks for, with each calibrator."""
+    keeps = {name: keep_of(plugin) for name, plugin in criteria.items()}
+    return [one._replace(keep=keeps[one.criterion]) for one in _crossed(criteria, calibrators)]
 
 
 def stored_name(plugin: Plugin) -> str:
@@ -122,7 +132,7 @@ def recording_for(
     criterion_by_name = _by_stored_name([*find_criteria(own, suite, ()), *criteria])
     own_calibrators = find_calibrators(list(suite.calibrators), suite, ())
     calibrator_by_name = _by_stored_name([*own_calibrators, *calibrators])
-    procedures = _crossed(criterion_by_name, calibrator_by_name)
+    procedures = with_calibrators(criterion_by_name, calibrator_by_name)
     tables = () if search else tuple(t for name, t in STUDY_NAMES.items() if t and name in studies)
     pairs = [procedure_key(*p[:2]) for p in procedures if p.calibrator not in suite.calibrators]
     required = (*criterion_by_name, *pairs, *tables)

@@ -61,9 +61,14 @@ class Recorder:
         self.curve: dict[str, list[float]] = defaultdict(list)
         self.n_steps = 0
 
-    def observe(self, val_logits: np.ndarray, predict_test: Callable[[], np.ndarray]) -> None:
-        """Take the next step. `predict_test` is called only if its result will be kept."""
-        self.n_steps += 1
+    def observe(
+        self, val_logits: np.ndarray, predict_test: Callable[[], np.ndarray], number: int = 0
+    ) -> None:
+        """Take the next step, or skip to the one of that `number`.
+
+        `predict_test` is called only if its result will be kept.
+        """
+        self.n_steps = number or self.n_steps + 1
         val = self.val_predictions(val_logits)
         values = {name: criterion(val) for name, criterion in self.criteria.items()}
         kept_by = {name for name, value in values.items() if self._rank(name, value)}
@@ -86,6 +91,9 @@ class Recorder:
 
     def val_predictions(self, logits: np.ndarray) -> Predictions:
         return Predictions(replace_non_finite(logits), self._val_labels, self._val_weights)
+
+    def best_steps(self, criterion: str) -> set[int]:
+        return {step for step, _ in self._best[criterion]}
 
     def best_snapshot(self, criterion: str) -> Snapshot:
         return self._snapshots[self._best[criterion][0][0]]
@@ -117,6 +125,8 @@ class Recorder:
             chosen = tuple(sorted(step for step, _ in best)), procedure.of_weights
             val = predictions(*chosen)[0]
             new = Choice(step=best[0][0], val=best[0][1], beta=val.beta, test={})
+            if procedure.keep > 1 and procedure.choice == procedure.criterion:
+                new["keep"] = procedure.keep
             test = choices.setdefault(procedure.choice, new)["test"]
             if self._allows_class_count(procedure, val.logits.shape[1]):
                 test[procedure.calibrator] = scores(procedure.calibrator, *chosen)

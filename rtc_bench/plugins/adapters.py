@@ -20,6 +20,11 @@ def criterion_of(plugin: Plugin) -> Criterion:
     return plugin.target if plugin.version is None else UserCriterion(plugin.name, plugin.copy())
 
 
+def keep_of(plugin: Plugin) -> int:
+    """How many of its best steps a criterion averages."""
+    return 1 if plugin.version is None else UserCriterion(plugin.name, plugin.copy()).keep
+
+
 def calibrator_of(plugin: Plugin) -> "Calibrator | UserCalibrator":
     return plugin.target() if plugin.version is None else UserCalibrator(plugin.name, plugin.copy())
 
@@ -49,6 +54,13 @@ def _call(function: Any, val: Predictions) -> Any:
 class UserCriterion:
     def __init__(self, name: str, target: Any) -> None:
         self._name, self._function = name, _fresh(name, target)
+        keep = getattr(self._function, "keep", 1)
+        if isinstance(keep, bool) or not (isinstance(keep, int | np.integer) and keep >= 1):
+            raise InputError(
+                f"{name}.keep is the number of best steps to average, so it must be a whole "
+                f"number ≥ 1, but it is {keep!r}."
+            )
+        self.keep = int(keep)
 
     def __call__(self, val: Predictions) -> float:
         check_takes_weights(self._function, val.weights)

@@ -5,6 +5,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
+from rtc_bench.analysis.comparison import Question
 from rtc_bench.analysis.evidence import Evidence
 from rtc_bench.analysis.procedures import PRIOR, TOP_TEN, Procedure
 from rtc_bench.wording import counted
@@ -48,19 +51,36 @@ _PROCEDURES = {
     TOP_TEN[2]: "Refine, average weights, calibrate",
 }
 _MAX_NAMED = 4
-METRICS = {"logloss": "logloss", "brier": "Brier score", "error": "error", "auroc": "1 − AUROC"}
+METRICS = {
+    "logloss": "logloss",
+    "brier": "Brier score",
+    "error": "error",
+    "auroc": "1 − AUROC",
+    "ece": "ECE",
+    "smece": "smooth ECE",
+}
 
 
 def labelled(evidence: Evidence) -> Evidence:
     """With the plug-ins' short labels for their names, except where that would join two."""
     tables = {name: getattr(evidence, name) for name in ("scores", "curves", "sizes")}
+    asked = [evidence.question.baseline, *evidence.question.procedures]
+    tables["asked"] = pd.DataFrame(asked)
     for column, wanted in evidence.notes.get("labels", {}).items():
         uses = Counter([*wanted.values(), *set(evidence.scores[column]) - wanted.keys()])
         free = {name: label for name, label in wanted.items() if uses[label] == 1}
         for name, table in tables.items():
             if column in table:
                 tables[name] = table.assign(**{column: table[column].replace(free)})
-    return replace(evidence, **tables)
+    baseline, *procedures = map(Procedure._make, tables.pop("asked").to_numpy())
+    question = evidence.question._replace(baseline=baseline, procedures=procedures)
+    return replace(evidence, **tables, question=question)
+
+
+def against(question: Question, subject: str = "") -> str:
+    """As in "test logloss of each procedure against Logloss+TS"."""
+    of = f" of {subject}" if subject else ""
+    return f"test {METRICS[question.metric]}{of} against {procedure_label(question.baseline)}"
 
 
 def model_label(name: str) -> str:

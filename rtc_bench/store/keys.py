@@ -35,6 +35,8 @@ class Identity(TypedDict):
     train_rows: NotRequired[int]
     # Of the model's code and of the suite's protocol. Left out until one of them changes.
     versions: NotRequired[list[int | str]]
+    # In a replay set: how many of the steps were kept. Such a run never stands for a whole one.
+    thinned_to: NotRequired[int]
 
 
 class PlannedRun(NamedTuple):

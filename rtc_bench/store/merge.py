@@ -38,12 +38,14 @@ def merge(
     only: Sequence[str] = (),
     *,
     curve_splits: int | None = None,
+    logits: bool = True,
     predictions: bool = True,
 ) -> int:
     """Add what `target` lacks, and return how many runs that was. `source` is only read.
 
     `only` names experiments, and `curve_splits` keeps the curves of that many splits.
-    `predictions` says whether to copy the logits that `calibrators` would have to train again.
+    `logits` says whether to copy those that were kept for `replay`, and `predictions` those that
+    `calibrators` would have to train again.
     """
     plans = stored_plans(source)
     for name in set(only) - plans.keys():
@@ -68,7 +70,12 @@ def merge(
         found = {s: rows.replace({"training": new_ids}) for s, rows in found.items()}
         new_runs = _new_runs(found[RUNS], target, say)
         for theirs in training_ids:
-            _copy_arrays(source, theirs, target, new_ids.get(theirs, theirs), predictions)
+            ours = new_ids.get(theirs, theirs)
+            if logits:
+                _copy_logits(source.logits_folder(theirs), target.logits_folder(ours))
+            path, copy = source.predictions_path(theirs), target.predictions_path(ours)
+            if predictions and path.exists() and not copy.exists():
+                copy_file(path, copy)
         target.add(
             [
                 *(table for name in plans for table in plans[name].tables(names[name])),
@@ -169,20 +176,10 @@ def _new_runs(runs: pd.DataFrame, target: Store, say: Say) -> int:
     return runs.loc[~matching(runs, present, ["training"]), "training"].nunique()
 
 
-def _copy_arrays(
-    source: Store, training_id: str, target: Store, new_id: str, predictions: bool
-) -> None:
-    """Copy the kept logits and predictions of a training, unless the target has them."""
-    theirs, ours = (
-        Trajectory(source.logits_folder(training_id)),
-        Trajectory(target.logits_folder(new_id)),
-    )
-    if theirs.folder.exists() and theirs.n_stored() > ours.n_stored():
-        for path in theirs.folder.glob("*.npz"):
-            copy_file(path, ours.folder / path.name)
-    path, copy = source.predictions_path(training_id), target.predictions_path(new_id)
-    if predictions and path.exists() and not copy.exists():
-        copy_file(path, copy)
+def _copy_logits(source: Path, target: Path) -> None:
+    if source.exists() and Trajectory(source).n_stored() > Trajectory(target).n_stored():
+        for path in source.glob("*.npz"):
+            copy_file(path, target / path.name)
 
 
 def _apart(timings: StoredTable, target: Store) -> StoredTable:

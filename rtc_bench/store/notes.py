@@ -34,6 +34,8 @@ class ExperimentNotes(TypedDict, total=False):
     # By the column that holds a plug-in's name, and by that name: its label in figures.
     labels: dict[str, dict[str, str]]
     provenance: list[Provenance]
+    # The datasets that are judged and shown only when asked for, and then apart.
+    held_back: list[str]
     # The rest is worked out when the results are read. `failures` has each failed run's cause.
     done: int
     failures: dict[str, str]

@@ -27,10 +27,16 @@ def open_to_write(folder: Path, say: Say) -> Store:
 
 
 def open_results(
-    folder: Path, names: Sequence[str], say: Say, *, scores_only: bool = False
+    folder: Path,
+    names: Sequence[str],
+    say: Say,
+    *,
+    scores_only: bool = False,
+    held_back: bool = False,
 ) -> Results:
     """The named experiments, or else every table. Raises if the folder has no results."""
-    results = read_results(open_to_read(folder, say), names, scores_only=scores_only)
+    store = open_to_read(folder, say)
+    results = read_results(store, names, scores_only=scores_only, held_back=held_back)
     if not any(table.notes for table in results.tables.values()):
         published = f", or use the published ones with `--results {_PUBLISHED}`"
         raise InputError(

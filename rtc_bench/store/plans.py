@@ -1,7 +1,7 @@
 """Stored plans: which experiment a new plan extends, and how far each one has come."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -30,6 +30,14 @@ class StoredPlan(NamedTuple):
     notes: ExperimentNotes
     # A `PlannedRun` in each row. The key is empty where only its search's winners are stored.
     runs: pd.DataFrame
+
+    def only(self, datasets: Collection[str]) -> "StoredPlan":
+        """The plan on some of its datasets."""
+        runs, notes = self.runs[self.runs["dataset"].isin(datasets)], self.notes.copy()
+        notes["data"] = {name: one for name, one in notes["data"].items() if name in datasets}
+        notes["warnings"] = {k: v for k, v in notes.get("warnings", {}).items() if k in datasets}
+        notes["planned"] = len(runs)
+        return StoredPlan(notes, runs)
 
     def tables(self, name: str) -> list[StoredTable]:
         """What to add to a store, so that it has this plan under that name."""

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 import pandas as pd
 
-from rtc_bench.errors import unknown
+from rtc_bench.errors import InputError, unknown
 from rtc_bench.store import tables
 from rtc_bench.store.choosing import one_training
 from rtc_bench.store.folder import Store
@@ -29,14 +29,29 @@ from rtc_bench.store.results import SHOWN, Results
 from rtc_bench.store.tables import CASE, PROCEDURE, SCORES, Schema, StoredTable, matching, stack
 
 
-def read_results(store: Store, names: Sequence[str] = (), *, scores_only: bool = False) -> Results:
-    """The named experiments, or else all of them and the tables that belong to none."""
+def read_results(
+    store: Store, names: Sequence[str] = (), *, scores_only: bool = False, held_back: bool = False
+) -> Results:
+    """The named experiments, or else all of them and the tables that belong to none.
+
+    An experiment's held-back datasets are left out, or if `held_back` are one of their own.
+    """
     plans = stored_plans(store)
     for name in names:
         if name not in plans:
             raise unknown("experiment", name, plans)
-    wanted = {name: plans[name] for name in names or plans}
-    found = dict(_results_of(store, wanted, [SCORES] if scores_only else SHOWN).tables)
+    wanted, apart = {name: plans[name] for name in names or plans}, {}
+    for name, plan in list(wanted.items()):
+        if hidden := plan.notes.get("held_back"):
+            wanted[name] = plan.only(plan.notes["data"].keys() - hidden)
+            apart[name] = plan.only(hidden)
+    schemas = [SCORES] if scores_only else SHOWN
+    found = dict(_results_of(store, wanted, schemas).tables)
+    if held_back:
+        if not apart:
+            raise InputError("None of these experiments holds any dataset back.")
+        for schema, table in _results_of(store, apart, schemas).tables.items():
+            found[schema] = _with_held_back(found[schema], table)
     if not names:
         found[tables.CALIBRATORS] = store.read(tables.CALIBRATORS)
         for schema in (tables.THEORY_CURVES, tables.THEORY_HEATMAP):
@@ -54,6 +69,13 @@ def results_of_command(store: Store, plans: Mapping[str, StoredPlan]) -> Results
         }
         own[name] = StoredPlan(cast(ExperimentNotes, {**plan.notes, **shared}), plan.runs)
     return _results_of(store, own, SHOWN)
+
+
+def _with_held_back(shown: StoredTable, held_back: StoredTable) -> StoredTable:
+    names, rows = {name: f"{name}-held-back" for name in held_back.notes}, held_back.rows
+    rows = stack([shown.rows, rows.replace({"experiment": names})])
+    notes = {names[name]: one for name, one in held_back.notes.items()}
+    return StoredTable(shown.schema, rows, shown.notes | notes)
 
 
 def _results_of(

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from rtc_bench.store.keys import Identity, PlannedRun, split_version, training_id_of
 from rtc_bench.store.provenance import Provenance
@@ -25,6 +25,8 @@ class Choice(TypedDict):
     beta: float
     # By calibrator, and then by metric.
     test: dict[str, dict[str, float]]
+    # For a plug-in that averages its best steps: how many. A built-in average has that in its name.
+    keep: NotRequired[int]
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,7 @@ def score_rows(shared: Mapping[str, Any], choices: Mapping[str, Choice]) -> Iter
                 "val": choice["val"],
                 "beta": choice["beta"],
                 "beta_at_bound": bool(at_bound(choice["beta"])),
+                **({"keep": float(choice["keep"])} if "keep" in choice else {}),
             }
 
 

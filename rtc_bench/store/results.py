@@ -53,11 +53,18 @@ class Results:
     def about(self) -> dict[str, ExperimentNotes]:
         return self.table(tables.SCORES).notes
 
-    def summary(self) -> pd.DataFrame:
-        """Each procedure against Logloss+TS in test logloss, as `rtc-bench summary` prints it."""
+    def summary(
+        self, baseline: str | None = None, metric: str = "logloss", procedures: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """Procedures against a baseline in a test metric, as `rtc-bench summary` prints them.
+
+        Both are written CRITERION+CALIBRATOR. By default it is all of them against "logloss+ts".
+        """
+        from rtc_bench.analysis.comparison import Question
         from rtc_bench.analysis.summary import summarise
 
-        return summarise(self.scores, self.about)
+        question = Question.of(self.scores, baseline, metric, procedures)
+        return summarise(self.scores, self.about, question)
 
     def only(self, names: Sequence[str]) -> "Results":
         """Those experiments, without the theory's and the calibrators' tables."""

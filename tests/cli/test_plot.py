@@ -70,3 +70,14 @@ def test_a_plug_in_is_shown_by_its_short_label_which_can_change_without_training
     svg = cli("plot", "--figure=criteria-logloss-*", "--format=svg").stdout.strip()
     for text in (Path(svg).read_text(), cli("summary").stdout):
         assert ("MA(5)+TS" in text, "MovingAverage" in text) == (True, False)
+
+
+def test_the_box_plots_take_any_baseline_and_procedures(cli):
+    cli(*TREES, *with_example()[2:4])
+    flags = ["--baseline=plugins:MovingAverage+ts", "--procedure=brier+none", "--format=svg"]
+    text = Path(cli("plot", *flags, "--figure=boxplot-*").stdout.strip()).read_text()
+    assert ("against Smoothed+TS" in text, "Brier" in text, "TS-Ref." in text) == (
+        True,
+        True,
+        False,
+    )

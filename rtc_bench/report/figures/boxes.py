@@ -1,4 +1,4 @@
-"""Box plots of the change in a test metric against Logloss+TS."""
+"""Box plots of the change in a test metric against a baseline."""
 
 import math
 from collections.abc import Sequence

@@ -26,6 +26,7 @@ from rtc_bench.report.figures.training_curve import curve_table, draw_curves
 from rtc_bench.report.figures.validation_size import draw_sizes
 
 _FOUR_PROCEDURES = (UNCALIBRATED, BASELINE, REFINE_THEN_CALIBRATE, Procedure("error"))
+_PAPERS_METRICS = ("logloss", "brier", "error", "auroc")
 # Below this validation loss a curve follows a few rows, and shows little but noise.
 _NEARLY_SEPARABLE = 0.01
 
@@ -65,7 +66,7 @@ def _apart(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Named:
     for scope, (subject, shown) in scopes.items():
         stem = f"{setting}-{scope}"
         yield from _boxes(evidence, f"boxplot-{stem}", shown, subject, _FOUR_PROCEDURES)
-        for metric in labels.METRICS:
+        for metric in _PAPERS_METRICS:
             yield from _criteria(evidence, f"criteria-{metric}-{stem}", shown, subject, [metric])
         if setting == "default":
             yield f"stopping-times-{scope}", _stopping_times(evidence, shown, subject)
@@ -74,7 +75,7 @@ def _apart(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Named:
 def _joined(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Named:
     subject, stem = f"{setting} models", f"boxplot-{setting}"
     yield from _boxes(evidence, stem, scores, subject, _FOUR_PROCEDURES, subset=_large(scores))
-    yield from _criteria(evidence, f"criteria-{setting}", scores, subject, list(labels.METRICS))
+    yield from _criteria(evidence, f"criteria-{setting}", scores, subject, _PAPERS_METRICS)
     if setting == "default":
         yield "stopping-times-all", _stopping_times(evidence, scores, subject)
 
@@ -90,6 +91,9 @@ def _criteria(
     evidence: Evidence, stem: str, scores: pd.DataFrame, subject: str, metrics: Sequence[str]
 ) -> Named:
     """A criterion that only some runs have is drawn apart, on those runs."""
+    if evidence.question.procedures:
+        yield from _boxes(evidence, stem, scores, subject, (), metrics)
+        return
     scored = scores.dropna(subset=metrics[0])
     n_runs = {rule: len(rows_of(scored, [rule])) for rule in stopping_rules(scored)}
     whole = [rule for rule, count in n_runs.items() if count >= n_runs.get(BASELINE, 0)]
@@ -110,9 +114,12 @@ def _boxes(
     metrics: Sequence[str] = ("logloss",),
     subset: tuple[str, pd.DataFrame] | None = None,
 ) -> Named:
+    """The procedures that were asked for take the place of these."""
+    baseline, _, asked = evidence.question
+    shown = asked or procedures
     score = "scores" if metrics[1:] else labels.METRICS[metrics[0]]
-    title = f"Test {score} against Logloss+TS: {subject}"
-    return box_plot(stem, title, evidence, scores, procedures, metrics, subset=subset)
+    title = f"Test {score} against {labels.procedure_label(baseline, labels.short)}: {subject}"
+    return box_plot(stem, title, evidence, scores, shown, metrics, baseline=baseline, subset=subset)
 
 
 def _sizes(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Figure:

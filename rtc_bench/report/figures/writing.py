@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from itertools import chain
 from pathlib import Path
 
-from rtc_bench.analysis.comparison import is_by_seed
+from rtc_bench.analysis.comparison import USUAL_QUESTION, Question, is_by_seed
 from rtc_bench.analysis.evidence import Evidence
 from rtc_bench.errors import unknown
 from rtc_bench.files import atomic_write, safe_name
@@ -32,7 +32,9 @@ class Output:
     only: Sequence[str] = ()
 
 
-def write_all(results: Results, curves: CurveChoice, output: Output) -> Iterator[Path]:
+def write_all(
+    results: Results, curves: CurveChoice, output: Output, question: Question = USUAL_QUESTION
+) -> Iterator[Path]:
     """Yields each file. Raises at the end if a pattern of `only` matched nothing."""
     seen: dict[str, None] = {}
     unused = dict.fromkeys(output.only)
@@ -46,12 +48,14 @@ def write_all(results: Results, curves: CurveChoice, output: Output) -> Iterator
             unused.pop(pattern, None)
         return bool(hits) or not output.only
 
-    scored = [labels.labelled(Evidence.of(one)) for one in results if len(one.scores)]
+    scored = [labels.labelled(Evidence.of(one, question)) for one in results if len(one.scores)]
     with style.paper_style(output.width):
         for folder, figures in _folders(results, scored, curves):
             for name, figure in (named for named in figures if is_wanted(folder, named[0])):
                 shown = figure if output.captions else style.without_texts(figure)
                 yield from files.save(shown, output.folder / folder, name, output.formats)
+                if list(output.only) == [f"{folder}/{name}"]:
+                    return  # Building the others would take most of the time.
     for evidence in (one for one in scored if is_by_seed(one.scores)):
         for model in sorted(set(evidence.scores["model"])):
             if is_wanted(evidence.name, name := f"table-{safe_name(model)}"):

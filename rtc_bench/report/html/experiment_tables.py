@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from rtc_bench.analysis import sizes, stopping
-from rtc_bench.analysis.comparison import RUN, compare, is_by_seed
+from rtc_bench.analysis.comparison import RUN, Question, compare, is_by_seed
 from rtc_bench.analysis.effects import effects
 from rtc_bench.analysis.evidence import Evidence
 from rtc_bench.analysis.procedures import (
@@ -49,8 +49,10 @@ def procedure_tables(scores: pd.DataFrame) -> Iterator[TextTable]:
         ],
     }
     for title, procedures in groups.items():
-        if len(found := findings(scores, procedures)):
-            yield from (summary_table(*part) for part in by_coverage(title, found))
+        if len(found := findings(scores, Question(procedures=procedures))):
+            yield from (
+                summary_table(*part) for part in by_coverage(f"{title} against Logloss+TS", found)
+            )
 
 
 def dataset_table(scores: pd.DataFrame) -> TextTable:

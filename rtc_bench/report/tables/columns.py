@@ -57,8 +57,8 @@ def by_model(frame: pd.DataFrame) -> pd.DataFrame:
     """Sorts the rows by setting, dataset, and the figures' order of models."""
     models = labels.in_order(set(frame["model"]), labels.MODELS)
     keys = [key for key in ("setting", "dataset") if key in frame]
-    ranked = frame.assign(rank=frame["model"].map(models.index))
-    return ranked.sort_values([*keys, "rank"], kind="stable")
+    placed = frame.assign(model_order=frame["model"].map(models.index))
+    return placed.sort_values([*keys, "model_order"], kind="stable")
 
 
 def signed(value: float, form: str = ".2f") -> str:
@@ -146,4 +146,6 @@ DIFFERENCE = number("Median difference", "difference", lambda value: signed(valu
 SIGNS = Column("Wins / ties / losses", lambda r: Cell(f"{r.wins} / {r.ties} / {r.losses}", r.wins))
 P = Column("p", lambda row: Cell(p_text(row), row.p))
 AT_BOUND = number("β at a bound", "n_at_bound")
+LOSS = number("Mean loss", "loss", "{:#.4g}".format)
+RANK = number("Mean rank", "rank", lambda rank: "" if math.isnan(rank) else f"{rank:.2f}")
 EFFECT = (MEDIAN, RATIO, DIFFERENCE, SIGNS, P, AT_BOUND)

@@ -1,11 +1,14 @@
 """The tables of a verdict and of the summary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
 
 import pandas as pd
 
+from rtc_bench.analysis.effects import Finding
 from rtc_bench.analysis.evidence import CASE, Evidence
-from rtc_bench.analysis.procedures import recorded, rows_of
+from rtc_bench.analysis.procedures import Procedure, recorded, rows_of
+from rtc_bench.analysis.summary import findings
 from rtc_bench.analysis.verdict import Verdict
 from rtc_bench.report import labels
 from rtc_bench.report.tables import columns as c
@@ -25,12 +28,33 @@ def brief_table(evidence: Evidence, verdict: Verdict) -> TextTable:
         f", {unit} by {unit}" for unit in {"split", "seed"} if set(rows["unit"]) == {unit}
     )
     caption = (
-        f"{evidence.name}: test logloss of {subject} against Logloss+TS\n"
+        f"{evidence.name}: {labels.against(evidence.question, subject)}\n"
         f"on {labels.counted(n_datasets, 'dataset')}{units} (below 0 is a win)"
     )
     model = c.CASE if n_datasets > 1 else c.MODEL
     median = c.number("Median change", "median", "{:+.2f}%".format)
     return tabulate(caption, rows, [model, c.SETTING, *procedure, median, c.SIGNS])
+
+
+def ranking_tables(evidence: Evidence, procedures: Sequence[Procedure]) -> Iterator[TextTable]:
+    """For each model, a table of the procedures and the baseline in order of mean rank."""
+    question = evidence.question
+    others = [one for one in dict.fromkeys(procedures) if one != question.baseline]
+    rows = findings(evidence.scores, question._replace(procedures=others))
+    rows = rows[rows["finding"] != Finding.CHANCE]
+    for _, part in c.by_model(rows).groupby(CASE, sort=False):
+        first = next(part.sort_values("n", ascending=False).itertuples())
+        caption = (
+            f"{evidence.name}: {labels.against(question)}, {first.setting} {c.case_label(first)}, "
+            f"{labels.counted(first.n, first.unit)}"
+        )
+        columns = [c.PROCEDURE, c.MEDIAN, c.SIGNS, c.LOSS, c.RANK]
+        table = tabulate(caption, part.sort_values("rank", kind="stable"), columns)
+        place = (part["rank"] < first.baseline_rank).sum()
+        texts = labels.procedure_label(question.baseline), "the baseline", ""
+        levels = SimpleNamespace(loss=first.baseline_loss, rank=first.baseline_rank)
+        table.rows.insert(place, [*map(c.Cell, texts), c.LOSS.cell(levels), c.RANK.cell(levels)])
+        yield table
 
 
 def full_tables(verdict: Verdict) -> Iterator[TextTable]:
@@ -50,7 +74,7 @@ def full_tables(verdict: Verdict) -> Iterator[TextTable]:
 def by_coverage(title: str, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Procedures that lack some splits, as a replayed one may, stand apart from the others."""
     for is_partial, part in rows.groupby(rows["missing_splits"] > 0):
-        yield f"{title}, on fewer splits than the rest," if is_partial else title, part
+        yield f"{title}, on fewer splits than the rest" if is_partial else title, part
 
 
 def summary_table(title: str, rows: pd.DataFrame) -> TextTable:
@@ -58,20 +82,21 @@ def summary_table(title: str, rows: pd.DataFrame) -> TextTable:
     mean = [c.MEAN] if (rows["unit"] == "split").any() else []
     count = c.Column("n", lambda row: c.Cell(labels.counted(row.n, row.unit), row.n))
     columns = [c.CASE, c.SETTING, c.PROCEDURE, count, c.MEDIAN, *mean, c.RATIO, c.SIGNS, c.P]
-    return tabulate(f"{title} against Logloss+TS", rows, [*columns, c.FINDING], SUMMARY_NOTE)
+    baseline = c.number("Baseline's", "baseline_loss", "{:#.4g}".format)
+    return tabulate(title, rows, [*columns, c.LOSS, baseline, c.RANK, c.FINDING], SUMMARY_NOTE)
 
 
 def narrow_summary_tables(title: str, rows: pd.DataFrame) -> Iterator[TextTable]:
     """The same for a terminal: a table for each setting and model, with fewer columns."""
     for _, part in c.by_model(rows).groupby(CASE, sort=False):
         first = next(part.itertuples())
-        caption = f"{title} against Logloss+TS, {first.setting} {c.case_label(first)}"
+        caption = f"{title}, {first.setting} {c.case_label(first)}"
         mean = (
             c.MEAN
             if (part["unit"] == "split").any()
             else c.number("Ratio", "ratio", "{:.3f}".format)
         )
-        yield tabulate(caption, part, [c.PROCEDURE, c.MEDIAN, mean, c.SIGNS, c.P])
+        yield tabulate(caption, part, [c.PROCEDURE, c.MEDIAN, mean, c.SIGNS, c.P, c.LOSS, c.RANK])
 
 
 def _subject(rows: pd.DataFrame) -> tuple[str, list[Column]]:
