@@ -66,7 +66,8 @@ def compare(
     if scores["experiment"].nunique() > 1:
         raise ValueError("compare takes the scores of one experiment")
     run = ["setting", *RUN]
-    rows = scores.assign(value=1 - scores[metric] if metric == "auroc" else scores[metric])
+    rows = scores[[*run, *Procedure._fields, "n_rows", "n_val", "beta_at_bound"]]
+    rows = rows.assign(value=as_loss(scores[metric], metric))
     rows = rows.dropna(subset="value")
     theirs = rows_of(rows, [baseline])[[*run, "value", "beta_at_bound"]]
     rows = rows_of(rows, procedures).merge(theirs.set_axis([*run, "baseline", "bound"], axis=1))
@@ -81,6 +82,11 @@ def compare(
         at_bound=("at_bound", "any"),
     )
     return table.assign(change=percent_change(table["value"], table["baseline"]))
+
+
+def as_loss(values: pd.Series, metric: str) -> pd.Series:
+    """A test metric, turned so that lower is better."""
+    return 1 - values if metric == "auroc" else values
 
 
 def on_same_runs(table: pd.DataFrame, other: pd.DataFrame, keys: list[str] = RUN) -> np.ndarray:

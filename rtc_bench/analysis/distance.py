@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from rtc_bench.analysis.comparison import RUN, percent_change
+from rtc_bench.analysis.comparison import RUN, Question, percent_change
 from rtc_bench.analysis.procedures import REFINE_THEN_CALIBRATE
 from rtc_bench.analysis.summary import findings
 
 _CHOICE = ["setting", *RUN, "criterion", "calibration"]
+_PAPERS_QUESTION = Question(procedures=[REFINE_THEN_CALIBRATE])
 
 
 def n_unshared(ours: pd.DataFrame, theirs: pd.DataFrame) -> int:
@@ -30,7 +31,7 @@ def distances(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
         )
         gaps = pd.Series(percent_change(shared["logloss"], shared["logloss_theirs"])).abs()
         medians = [
-            findings(side.merge(shared[_CHOICE]), [REFINE_THEN_CALIBRATE])["median"].median()
+            findings(side.merge(shared[_CHOICE]), _PAPERS_QUESTION)["median"].median()
             for side in (ours, theirs)
         ]
         n_runs = len(shared[RUN].drop_duplicates())

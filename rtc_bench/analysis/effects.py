@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from rtc_bench.analysis.comparison import compare, is_by_seed
 from rtc_bench.analysis.evidence import CASE
 from rtc_bench.analysis.procedures import BASELINE, Procedure
-from rtc_bench.analysis.shift import mean_shift, rank_shift
+from rtc_bench.analysis.shift import mean_shift, rank_shift, rank_test, t_test
 
 LEVEL = 0.05
 # A bootstrap of fewer values gives an interval that is far too narrow.
@@ -133,15 +132,19 @@ def interval(values: np.ndarray, of_median: bool = True) -> tuple[float, float]:
     """A percentile bootstrap of the median or the mean, the same in any order of the values."""
     if (n := len(values)) < MIN_UNITS:
         return math.nan, math.nan
-    picks = _resamples(n)[:, [(n - 1) // 2, n // 2]] if of_median else _resamples(n)
-    low, high = np.quantile(np.sort(values)[picks].mean(axis=1), [LEVEL / 2, 1 - LEVEL / 2])
+    (middles, shares), ordered = _resamples(n), np.sort(values)
+    estimates = ordered[middles].mean(axis=1) if of_median else shares @ ordered
+    low, high = np.quantile(estimates, [LEVEL / 2, 1 - LEVEL / 2])
     return low, high
 
 
 @lru_cache(maxsize=4)
-def _resamples(n: int) -> np.ndarray:
-    """Rows of indices, each sorted, so that its middle ones give the median of sorted values."""
-    return np.sort(np.random.default_rng(0).choice(n, (_N_RESAMPLES, n)), axis=1)
+def _resamples(n: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each resample of n sorted values: its two middle indices, and each value's share."""
+    picks = np.sort(np.random.default_rng(0).choice(n, (_N_RESAMPLES, n)), axis=1)
+    cells = picks + n * np.arange(_N_RESAMPLES)[:, None]
+    counts = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
+    return picks[:, [(n - 1) // 2, n // 2]], counts / n
 
 
 def paired_test(differences: np.ndarray, by_seed: bool, one_sided: bool) -> tuple[float, int]:
@@ -150,16 +153,9 @@ def paired_test(differences: np.ndarray, by_seed: bool, one_sided: bool) -> tupl
     Datasets differ by orders of magnitude, so they are ranked (Wilcoxon). Seeds are alike, and too
     few for ranks, so they get a t-test.
     """
-    alternative = "less" if one_sided else "two-sided"
-    unequal = differences[differences != 0]
-    if len(differences) < MIN_UNITS or not len(unequal):
+    if len(differences) < MIN_UNITS or not differences.any():
         return 1.0, 0
-    if _is_t_test(differences, by_seed):
-        result = stats.ttest_1samp(differences, 0, alternative=alternative)
-        return result.pvalue, int(np.sign(differences.mean()))
-    signed_ranks = np.sign(unequal) @ stats.rankdata(np.abs(unequal))
-    p = 1.0 if len(unequal) == 1 else stats.wilcoxon(unequal, alternative=alternative).pvalue
-    return p, int(np.sign(signed_ranks))
+    return (t_test if _is_t_test(differences, by_seed) else rank_test)(differences, one_sided)
 
 
 def _is_t_test(differences: np.ndarray, by_seed: bool) -> bool:

@@ -6,7 +6,7 @@ each other. So the best one's interval is valid, although it is picked after loo
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 from rtc_bench.analysis.comparison import USUAL_QUESTION, Question, compare, percent_change
 from rtc_bench.analysis.effects import LEVEL, Finding
@@ -52,8 +52,8 @@ def judge(
     """From the mean and standard deviation of `n` differences, and the baseline's mean loss."""
     # Nadeau and Bengio's corrected resampled t, at Bonferroni's level.
     error = np.where(spread > _ROUNDING * level, spread * np.sqrt(1 / n + _TEST_PER_SEEN), np.nan)
-    reach = stats.t.isf(LEVEL / (2 * n_comparisons), n - 1) * error
-    p = np.minimum(2 * n_comparisons * stats.t.sf(np.abs(gap) / error, n - 1), 1)
+    reach = stdtrit(n - 1, 1 - LEVEL / (2 * n_comparisons)) * error
+    p = np.minimum(2 * n_comparisons * stdtr(n - 1, -np.abs(gap) / error), 1)
     first_that_holds = {
         Finding.SAME: np.isnan(error) & (np.abs(gap) <= _ROUNDING * level),
         Finding.ONE_SPLIT: n == 1,

@@ -8,6 +8,7 @@ import pandas as pd
 from rtc_bench.analysis.comparison import (
     USUAL_QUESTION,
     Question,
+    as_loss,
     compare,
     is_by_seed,
     on_same_runs,
@@ -83,12 +84,15 @@ def _levels(scores: pd.DataFrame, question: Question) -> pd.DataFrame:
     baseline, metric, procedures = question
     case = CASE if is_by_seed(scores) else ["setting", "model"]
     keys, run = [*case, *Procedure._fields], [*CASE, "split"]
-    rows = compare(scores, [baseline, *procedures], metric, by_split=True, baseline=baseline)
-    n_runs = rows.groupby(keys)["value"].transform("size")
+    rows = rows_of(scores[[*run, *Procedure._fields, metric]], [baseline, *procedures]).dropna()
+    rows = rows.assign(loss=as_loss(rows[metric], metric))
+    of_baseline = rows_of(rows, [baseline]).set_index(run)
+    rows = rows.join(of_baseline["loss"].rename("baseline_loss"), on=run, how="inner")
+    n_runs = rows.groupby(keys)["loss"].transform("size")
     is_whole = n_runs == n_runs.groupby([rows[name] for name in case]).transform("max")
-    rows["rank"] = rows[is_whole].groupby(run)["value"].rank()
+    rows["rank"] = rows[is_whole].groupby(run)["loss"].rank()
     ranks = rows_of(rows, [baseline]).set_index(run)["rank"].rename("baseline_rank")
-    rows = rows.join(ranks, on=run).rename(columns={"value": "loss", "baseline": "baseline_loss"})
+    rows = rows.join(ranks, on=run)
     columns = ["loss", "baseline_loss", "rank", "baseline_rank"]
     return rows.groupby([*CASE, *Procedure._fields])[columns].mean().groupby(keys).mean()
 

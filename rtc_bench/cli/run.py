@@ -19,8 +19,9 @@ def run(config: Config, debug: options.Debug = False) -> None:
         print_dry_run(sweep)
         return
     outcome, first = sweep.run(), sweep.experiments[0]
-    added = ([plugin.name for plugin in part] for part in (first.criteria, first.calibrators))
-    shown = procedures_to_show(*added)
+    shown = procedures_to_show(
+        [plugin.name for plugin in first.criteria], [plugin.name for plugin in first.calibrators]
+    )
     if config.shard:
         say("That was one shard. `rtc-bench merge` joins them, and `summary` gives the answer.")
     for one in () if config.shard else outcome.results:

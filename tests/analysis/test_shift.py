@@ -41,3 +41,13 @@ def test_the_interval_excludes_0_just_when_the_corrected_test_finds_a_difference
     excludes = (found["shift_low"] > 0) | (found["shift_high"] < 0)
     assert list(excludes) == list(found["p"] < 0.05)
     assert 5 < excludes.sum() < 40
+
+
+@pytest.mark.parametrize(("n", "digits"), [(7, 9), (10, 1), (50, 9), (51, 9), (90, 1)])
+@pytest.mark.parametrize("alternative", ["two-sided", "less"])
+def test_the_p_values_are_scipys_also_with_ties(n, digits, alternative):
+    values = np.random.default_rng(n).normal(-0.1, 0.3, n).round(digits)
+    ratios = np.exp(np.abs(values))  # Only changes of one sign can tie exactly.
+    ratios = np.where(values < 0, 1 / (ratios + 0.01), ratios)
+    found = effects(scores_of(ratios), [REFINED], one_sided=alternative == "less")["p"].item()
+    assert found == pytest.approx(stats.wilcoxon(np.log(ratios), alternative=alternative).pvalue)
