@@ -13,9 +13,6 @@ from rtc_bench.wording import counted
 
 REMEDY = "Name each column after its class, as in logit_cat, and pass others to --weight or --drop."
 
-# Words by which a column's name says what kind of number it holds.
-_KINDS = re.compile(r"\b(logit|margin|prob|score|confidence|weight|loss)(?:ability|[sa])?\b")
-_SCORE_NAME = re.compile(r"\b(logit|margin|prob|score|pred|out)|^[zp]\b")
 # How columns may be named when the labels are a no and a yes.
 _ANSWERS = (("0", "1"), ("no", "yes"), ("false", "true"), ("neg", "pos"), ("negative", "positive"))
 
@@ -51,12 +48,11 @@ class Classes:
 def match_classes(labels: Categories, columns: Sequence[str], positive: str | None) -> Classes:
     if len(columns) == 1:
         return _one_score(labels, columns[0], positive)
-    for spelled, names in _spellings(labels, columns):
+    for spelled, names in _spellings(labels.names, columns):
         label_of = dict(zip(spelled, labels.names, strict=True))
         column_of = dict(zip(names, columns, strict=True))
         are_distinct = (len(label_of), len(column_of)) == (len(spelled), len(names))
         if are_distinct and "" not in label_of and (classes := _by_name(label_of, column_of)):
-            _refuse_likelier_column(classes, columns)
             return classes
     return _by_position(labels, in_order(columns))
 
@@ -65,24 +61,6 @@ def words_of(name: str) -> str:
     """The words and numbers in a name: "p not spam 2" for pNotSpam_2."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W\d_]+|\d+", name_key(spaced)))
-
-
-def are_alike(columns: Sequence[str]) -> bool:
-    """Whether the names are of one series: z0, z1 or a, b or neg_logit, pos_logit."""
-    words = [words_of(name).split() or [name] for name in columns]
-    return (
-        are_numbered(columns)
-        or all(len(name) == 1 for name in columns)
-        or any(len({one[end] for one in words}) == 1 for end in (0, -1))
-    )
-
-
-def say_what_they_are(classes: Classes) -> bool:
-    """Whether the columns are named as scores or classes, or after labels that are words."""
-    words = words_of(classes.columns[0])
-    if are_numbered(classes.columns):
-        return bool(_SCORE_NAME.search(words) or re.match(r"\d|class|label", words))
-    return not classes.by_position
 
 
 def in_order(columns: Sequence[str]) -> tuple[str, ...]:
@@ -97,27 +75,25 @@ def are_numbered(names: Sequence[str]) -> bool:
 
 
 def _spellings(
-    labels: Categories, columns: Sequence[str]
-) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    labels: Sequence[str], columns: Sequence[str]
+) -> Iterator[tuple[Sequence, Sequence]]:
     """The labels as columns may spell them, beside the columns' names in the same style."""
-    words = list(map(words_of, columns))
-    yield labels.names, columns
-    yield list(map(name_key, labels.names)), list(map(name_key, columns))
-    if labels.numbers is None:
-        yield list(map(words_of, labels.names)), words
-        if len(labels.names) > 1 and are_numbered(labels.names):
-            yield [str(int(re.findall(r"\d+", label)[-1])) for label in labels.names], columns
-    if (yes := _index_of_yes(labels.names)) is not None:
-        for pair in _ANSWERS:
-            yield pair if yes else pair[::-1], words
+    keys, words = list(map(name_key, labels)), list(map(words_of, columns))
+    yield labels, columns
+    yield keys, list(map(name_key, columns))
+    if all(re.search(r"[^\W\d]", label) for label in labels):
+        yield list(map(words_of, labels)), words
+        if len(labels) > 1 and are_numbered(labels):
+            yield [str(int(re.findall(r"\d+", label)[-1])) for label in labels], columns
+    if (yes := _index_of_yes(labels)) is not None:
+        yield from ((pair if yes else pair[::-1], words) for pair in _ANSWERS)
 
 
 def _index_of_yes(labels: Sequence[str]) -> int | None:
     """If the labels are a no and a yes."""
     keys = [name_key(label) for label in labels]
-    if len(keys) == 2 and set(keys) & YES and set(keys) & {*NO, "-1"}:
-        return int(keys[1] in YES)
-    return None
+    is_question = len(keys) == 2 and set(keys) & YES and set(keys) & {*NO, "-1"}
+    return int(keys[1] in YES) if is_question else None
 
 
 def _by_name(label_of: dict[str, str], column_of: dict[str, str]) -> Classes | None:
@@ -129,50 +105,31 @@ def _by_name(label_of: dict[str, str], column_of: dict[str, str]) -> Classes | N
     around = {(n[: hit.start()], n[hit.end() :]) for n in column_of for hit in first.finditer(n)}
     found = []
     for before, after in sorted(around):
-        if all(before + label + after in column_of for label in label_of):
-            series = re.compile(f"{re.escape(before)}({middle}){re.escape(after)}")
-            members = {hit[1]: column_of[n] for n in column_of if (hit := series.fullmatch(n))}
-            position = {member: index for index, member in enumerate(members)}
+        series = re.compile(f"{re.escape(before)}({middle}){re.escape(after)}")
+        members = {hit[1]: column_of[n] for n in column_of if (hit := series.fullmatch(n))}
+        if len(members) > 1 and label_of.keys() <= members.keys():
             names = tuple(label_of.get(member, member) for member in members)
-            indices = np.array([position[label] for label in label_of])
-            if len(members) > 1:
-                found.append(Classes(tuple(members.values()), names, indices))
+            indices = np.array([[*members].index(label) for label in label_of])
+            found.append(Classes(tuple(members.values()), names, indices))
     if len(found) > 1:
         one, other = (listed(classes.columns, 3) for classes in found[:2])
         raise InputError(f"both {one} and {other} fit the classes. Leave one set out with --drop.")
     return found[0] if found else None
 
 
-def _refuse_likelier_column(classes: Classes, columns: Sequence[str]) -> None:
-    """Beside `score`, x0 and x1 may be features whose numbers happen to be those of the labels."""
-    named = [name for name in columns if _SCORE_NAME.search(words_of(name))]
-    if named and not set(named) & set(classes.columns):
-        raise InputError(
-            f"both {listed(classes.columns, 3)} and {quoted(named[0])} may hold the scores. "
-            "Leave the wrong ones out with --drop."
-        )
-
-
 def _one_score(labels: Categories, column: str, positive: str | None) -> Classes:
-    names = labels.names
+    names, indices = labels.names, np.arange(2)
     if labels.numbers is not None and np.isin(labels.numbers, (0, 1)).all():
         names, indices = ("0", "1"), labels.numbers.astype(int)
-    elif len(names) == 2:
-        indices = np.arange(2)
-    else:
+    if len(names) != 2:
         raise InputError(
             f"{quoted(column)} is the only column of numbers, which is a binary margin, but the "
             f"target has {counted(len(names), 'label')}: {listed(names)}. Give two labels, or a "
             "column for each class. --missing names a text that is no label."
         )
-    if positive is not None:
-        given = [i for i, name in enumerate(names) if name == positive]
-        given = given or [i for i, name in enumerate(names) if name_key(name) == name_key(positive)]
-        if len(given) != 1:
-            raise InputError(f"--positive {quoted(positive)} is neither of {listed(names)}.")
-        high: int | None = given[0]
-    else:
-        high = _named_class(column, names)
+    high = _named_class(column if positive is None else positive, names)
+    if positive is not None and (high is None or name_key(names[high]) != name_key(positive)):
+        raise InputError(f"--positive {quoted(positive)} is neither of {listed(names)}.")
     if high is None:
         raise InputError(
             f"the name {quoted(column)} does not say whether a high value means {quoted(names[0])} "
@@ -181,27 +138,20 @@ def _one_score(labels: Categories, column: str, positive: str | None) -> Classes
     return Classes((column,), (names[1 - high], names[high]), (indices == high).astype(int))
 
 
-def _named_class(column: str, labels: Sequence[str]) -> int | None:
-    """The one of two labels that a column's name holds, or else the one that means yes."""
-    words, yes = f" {words_of(column)} ", _index_of_yes(labels)
-    spellings = [[words_of(label) for label in labels]]
-    if yes is not None:
-        spellings += [list(pair if yes else pair[::-1]) for pair in _ANSWERS]
-    for pair in spellings:
+def _named_class(name: str, labels: Sequence[str]) -> int | None:
+    """The one of two labels that a name holds as a word, or else the one that means yes."""
+    for pair, (spelled,) in _spellings(labels, [name]):
         # The longer label wins, as p_not_spam holds both spam and not_spam.
-        first, second = (len(label) if f" {label} " in words else 0 for label in pair)
+        first, second = (
+            len(one) if re.search(rf"(?<![^\W_]){re.escape(one)}(?![^\W_])", spelled) else 0
+            for one in pair
+        )
         if first != second:
             return int(second > first)
-    first, second = (name_key(column).endswith(f"_{name_key(label)}") for label in labels)
-    return int(second) if first != second else yes
+    return _index_of_yes(labels)
 
 
 def _by_position(labels: Categories, columns: tuple[str, ...]) -> Classes:
-    kinds = [set(_KINDS.findall(words_of(name))) for name in columns]
-    if odd := [name for name, kind in zip(columns, kinds, strict=True) if kind != kinds[0]]:
-        raise InputError(
-            f"{quoted(columns[0])} and {quoted(odd[0])} are not named like two classes. {REMEDY}"
-        )
     indices = np.arange(len(columns))
     if labels.numbers is not None and np.isin(labels.numbers, indices).all():
         return Classes(columns, tuple(map(str, indices)), labels.numbers.astype(int), True)
@@ -212,15 +162,10 @@ def _by_position(labels: Categories, columns: tuple[str, ...]) -> Classes:
             f"{REMEDY} --missing names a text that is no label."
         )
     if labels.numbers is None:
-        if in_order(labels.names) != labels.names:
-            raise InputError(
-                f"the labels {listed(labels.names)} can be sorted in two ways. {REMEDY}"
-            )
         keys = {words_of(label): index for index, label in enumerate(labels.names)}
-        for position, column in enumerate(columns):
-            if any(keys.get(word, position) != position for word in words_of(column).split()):
-                raise InputError(
-                    f"column {quoted(column)} is named after a class, but not all of "
-                    f"{listed(columns)} are named alike after {listed(labels.names)}. {REMEDY}"
-                )
+        named = ((k, word) for k, name in enumerate(columns) for word in words_of(name).split())
+        if in_order(labels.names) != labels.names or any(keys.get(w, k) != k for k, w in named):
+            raise InputError(
+                f"{listed(columns)} and {listed(labels.names)} can be paired in two ways. {REMEDY}"
+            )
     return Classes(columns, labels.names, indices, True)

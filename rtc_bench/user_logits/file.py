@@ -10,12 +10,21 @@ import pyarrow as pa
 
 from rtc_bench.calibration.weights import Weights, select
 from rtc_bench.data.dataset import ColumnChoices
-from rtc_bench.data.reading.categories import Categories, read_categories
+from rtc_bench.data.reading.categories import read_categories
+from rtc_bench.data.reading.design import read_weights
 from rtc_bench.data.reading.features import is_row_number
 from rtc_bench.data.reading.formats import read_grid
 from rtc_bench.data.reading.grid import Grid, errors_in
 from rtc_bench.data.reading.numbers import NumberReader, number_share
-from rtc_bench.data.reading.text import MISSING_NUMBER, arrow, cite, listed, name_key, quoted
+from rtc_bench.data.reading.text import (
+    MISSING_NUMBER,
+    arrow,
+    cite,
+    listed,
+    name_key,
+    quoted,
+    sample,
+)
 from rtc_bench.errors import InputError
 from rtc_bench.user_logits.agreement import check_agreement, check_all_are_scores, rows_to_judge_by
 from rtc_bench.user_logits.checkpoints import UNLABELLED, Step, find_checkpoints, refuse_pooling
@@ -26,7 +35,7 @@ from rtc_bench.user_logits.scale import Scale, as_logits, find_scale
 from rtc_bench.wording import counted
 
 # The label that torch and transformers leave out of the loss.
-_IGNORE_INDEX = "-100"
+_IGNORE_INDEX = ("-100", "-100.0")
 # So many rows show what the columns hold. Of many classes, fewer are copied.
 _MAX_JUDGED, _JUDGED_CELLS = 5000, 2**17
 
@@ -75,8 +84,9 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
             refuse_pooling(grid, (name for name in others if name not in classes.columns))
         if ignored := [name for name in others if name not in classes.columns]:
             grid.notes.append(f"Ignored {listed(ignored)}: not the scores of a class.")
-        for name in classes.columns:
-            _require(grid, name, ~np.isnan(columns[name]), "is not a number. Correct it.")
+        for name in (one for one in classes.columns if np.isnan(columns[one]).any()):
+            cell = cite(grid.cells(name)[np.isnan(columns[name])])
+            raise InputError(f"column {quoted(name)}: {cell} is not a number. Correct it.")
         # Each form of the logits is freed before the next is made.
         grid.remove(classes.columns)
         pa.default_memory_pool().release_unused()
@@ -91,11 +101,13 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
             grid.notes.append(f"Read the values as {scale}.")
         logits = as_logits(values, scale, classes.columns, grid.rows)
         if target:
+            if scale == "logits" and not (options.scale or (saved and saved.columns)):
+                check_all_are_scores(classes, len(classes.columns) + len(columns), logits[some])
             some = rows_to_judge_by(labels, n_judged)
-            if scale == "logits" and not (saved and saved.columns):
-                check_all_are_scores(classes, logits[some], labels[some], bool(options.scale))
             check_agreement(classes, logits[some].astype(float), labels[some])
-        weights = _weights(grid, weight, labels) if weight else None
+        weights = read_weights(grid, weight, labels != UNLABELLED) if weight else None
+        if weights is not None:  # Rows of weight 0 play no part in any score.
+            labels[weights == 0] = UNLABELLED
         layout = Layout(classes.names, classes.columns, tuple(grid.columns), scale)
         checkpoints = find_checkpoints(grid, step, labels)
         return LogitsFile(logits, labels, weights, layout, checkpoints, grid)
@@ -119,29 +131,22 @@ def _number_columns(grid: Grid, names: Sequence[str], target: str | None) -> dic
     """The columns that may hold scores, after dropping last rows with neither those nor a label."""
     reader, columns = NumberReader(grid), {}
     for name in names:
-        if number_share(cells := grid.cells(name)) >= 0.5:
-            # Stored floats keep their width: float64 would double the memory.
-            is_float = cells.dtype.kind == "f"
-            values = arrow(cells).to_numpy() if is_float else reader.read(cells).values
-            if not (np.isnan(values).all() or is_row_number(name, values[~np.isnan(values)])):
-                columns[name] = values
-    if not columns:
+        cells = grid.cells(name)
+        if cells.dtype.kind == "f":  # Stored floats keep their width, to save memory.
+            columns[name] = arrow(cells).to_numpy()
+        elif number_share(cells) >= 0.5 or not len(sample(cells)):
+            columns[name] = reader.read(cells).values
+    known = {name: ~np.isnan(values) for name, values in columns.items()}
+    scores = {n for n in columns if known[n].any() and not is_row_number(n, columns[n][known[n]])}
+    if not scores:
         raise InputError(f"no column holds logits. {grid.describe_columns()}")
     # Beside z0, a z1 without numbers is a damaged class: ignoring it would make z0 a margin.
-    stems = set(map(_stem, columns)) - {"column "}
-    for name in names:
-        is_sibling = name not in columns and _stem(name) in stems
-        if is_sibling and not read_categories(grid.cells(name), MISSING_NUMBER).names:
-            columns[name] = np.full(len(grid.rows), np.nan)
-    ends = [np.flatnonzero(~np.isnan(values)).max(initial=0) for values in columns.values()]
-    if target:
-        ends.append(np.flatnonzero(grid.cells(target).notna()).max(initial=0))
-    if len(below := grid.rows[max(ends) + 1 :]):
-        grid.notes.append(
-            f"Skipped {counted(len(below), 'row')} without scores, from {below[0]} on."
-        )
-        grid.drop_rows(below)
-    return {name: values[: len(grid.rows)] for name, values in columns.items()}
+    stems = set(map(_stem, scores))
+    is_used = grid.cells(target).notna().to_numpy() if target else False
+    n_used = np.flatnonzero(np.any([known[name] for name in scores], axis=0) | is_used)[-1] + 1
+    grid.leave_out_rows(grid.cells(next(iter(grid.columns))).iloc[n_used:], "without scores")
+    kept = (n for n in columns if n in scores or (_stem(n) in stems and not known[n].any()))
+    return {name: columns[name][:n_used] for name in kept}
 
 
 def _stem(name: str) -> str:
@@ -153,51 +158,26 @@ def _classes_and_labels(
 ) -> tuple[Classes, np.ndarray]:
     if saved and not target:
         return saved.match(None, columns, positive), np.full(len(grid.rows), UNLABELLED)
-    cells, match = (
-        grid.cells(grid.find(target, "--target")),
-        saved.match if saved else match_classes,
-    )
+    cells = grid.cells(grid.find(target, "--target"))
     named = {re.split(r"[ _\[(]", name.rstrip("])"))[-1] for name in columns}
-    differ_in_case = len(set(map(name_key, columns))) < len(columns)
-
-    def read(*missing: str) -> Categories:
-        return read_categories(cells, missing, named, as_written=differ_in_case)
-
-    labels = read("?", _IGNORE_INDEX, f"{_IGNORE_INDEX}.0")
-    fewer = read(*MISSING_NUMBER, _IGNORE_INDEX)
+    as_written = len(set(map(name_key, columns))) < len(columns)
+    labels = read_categories(cells, ("?", *_IGNORE_INDEX), named, as_written=as_written)
+    # A word such as NA is a class if a column is named so or is left for it.
+    if len(labels.names) != (
+        len(saved.classes) if saved and saved.classes else max(len(columns), 2)
+    ):
+        missing = (*MISSING_NUMBER, *_IGNORE_INDEX)
+        labels = read_categories(cells, missing, named, as_written=as_written)
     if not labels.names:
         raise InputError(f"the target {quoted(target)} is empty in every row.")
-    try:
-        classes = match(labels, columns, positive)
-    except InputError:
-        # A word such as NA is a class if the columns have room for it, and otherwise no label.
-        if not 0 < len(fewer.names) < len(labels.names):
-            raise
-        labels, classes = fewer, match(fewer, columns, positive)
+    classes = (saved.match if saved else match_classes)(labels, columns, positive)
     if positive is not None and len(classes.columns) > 1:
         raise InputError(
             f"--positive is for one column of scores, but it has {listed(classes.columns)}. "
             "Leave the others out with --drop."
         )
     if len(unlabelled := cells[labels.codes == 0]):
-        grid.notes.append(
-            f"Left {counted(len(unlabelled), 'row')} without a label out of the fit and the "
-            f"scores, such as {cite(unlabelled)}."
-        )
+        rows = counted(len(unlabelled), "row")
+        grid.leave_out(f"{rows} without a label from the fit", f", such as {cite(unlabelled)}")
     grid.notes += classes.describe()
     return classes, np.append(UNLABELLED, classes.indices)[labels.codes]
-
-
-def _require(grid: Grid, name: str, valid: np.ndarray, complaint: str) -> None:
-    if not valid.all():
-        raise InputError(f"column {quoted(name)}: {cite(grid.cells(name)[~valid])} {complaint}")
-
-
-def _weights(grid: Grid, name: str, labels: np.ndarray) -> np.ndarray:
-    """The rows' weights. Those of weight 0 lose their label, as they play no part in any score."""
-    weights = np.where(labels == UNLABELLED, 0, NumberReader(grid).read(grid.cells(name)).values)
-    _require(grid, name, np.isfinite(weights) & (weights >= 0), "is no weight. Give 0 or more.")
-    if not weights.any():
-        raise InputError(f"the weights in {quoted(name)} are all 0. Give some row a weight.")
-    labels[weights == 0] = UNLABELLED
-    return weights

@@ -8,62 +8,29 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rtc_bench.data.reading.grid import Grid, check_size
-from rtc_bench.data.reading.text import (
-    TEXT,
-    arrow,
-    cite,
-    filled,
-    listed,
-    matches,
-    name_key,
-    quoted,
-    spread,
-)
+from rtc_bench.data.reading.grid import Grid
+from rtc_bench.data.reading.text import TEXT, listed, matches, name_key, quoted, sample, share
+from rtc_bench.data.reading.typed_files import plain_columns
 from rtc_bench.errors import InputError
 
+# Parentheses around one number are a minus sign.
+_LIST = r"(?s)(?:tensor|array)?(?:\(?\[|\{|\(.*,).*"
 # What Python, NumPy and torch print around and between the numbers of a list.
-_WRAPPING = r"^(tensor|array)|np\.float\d+|(dtype|device|grad_fn)=[^,)]*|[][(){},;\s]"
-_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity|nan))"
-_NUMBERS = f"{_NUMBER}(?: {_NUMBER})*"
+_WRAPPING = r"(?:^(tensor|array)|np\.float\d+|(dtype|device|grad_fn)=[^,)]*|[][(){},;\s])+"
 
 
 def split_lists(grid: Grid, kept: Collection[str]) -> None:
     """Give each position in a column of lists a column of its own, as Parquet's lists have."""
-    for name, column in list(grid.columns.items()):
-        is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
-        if name in kept or not is_text or not (length := _list_length(grid.cells(name))):
+    for name in [one for one in grid.columns if one not in kept]:
+        if (cells := grid.cells(name)).dtype != TEXT or share(sample(cells), _LIST) < 0.9:
             continue
-        text = filled(grid.cells(name))
-        numbers = _numbers_of(text)
-        valid = matches(numbers, _NUMBERS) & (numbers.str.count(" ") == length - 1)
-        if not valid.all():
-            raise InputError(
-                f"column {quoted(name)}: {cite(text[~valid])} is no list of {length} numbers. "
-                "Correct it, or pass the column to --drop."
-            )
-        check_size(len(text), length)
-        flat = pc.list_flatten(pc.split_pattern(arrow(numbers), " ")).cast(pa.float64())
-        frame = pd.DataFrame(flat.to_numpy().reshape(-1, length), text.index)
-        del grid.columns[name]
-        for index, values in frame.items():
-            grid.add(f"{name}_{index}" if length > 1 else name, values)
-
-
-def _list_length(cells: pd.Series) -> int:
-    """How many numbers nearly all cells list, or 0. Lists of many lengths are no logits."""
-    few = filled(spread(cells))
-    # Parentheses around one number are a minus sign.
-    if not len(few) or not matches(few, r"(?s)(?:tensor|array)?(?:\(?\[|\{|\(.*,).*").all():
-        return 0
-    numbers = _numbers_of(few)
-    lengths = np.where(matches(numbers, _NUMBERS), numbers.str.count(" ") + 1, 0)
-    counts = np.bincount(lengths)
-    return int(counts.argmax()) if counts.max() >= 0.9 * len(few) else 0
-
-
-def _numbers_of(text: pd.Series) -> pd.Series:
-    return text.str.replace(f"(?:{_WRAPPING})+", " ", regex=True).str.strip()
+        text = pc.replace_substring_regex(grid.columns[name].cast(pa.string()), _WRAPPING, " ")
+        lists = pc.split_pattern(pc.utf8_trim_whitespace(text), " ")
+        lengths = pc.list_value_length(lists).to_pandas()
+        # A list that is unlike the others leaves gaps, and one of many lengths holds no logits.
+        if (is_usual := lengths == lengths.median()).mean() >= 0.9:
+            del grid.columns[name]
+            grid.add(plain_columns(name, pc.if_else(is_usual.to_numpy(), lists, None)))
 
 
 def join_one_hot(grid: Grid, target: str) -> None:
@@ -72,15 +39,14 @@ def join_one_hot(grid: Grid, target: str) -> None:
     parts = {name: hit[1] for name in grid.columns if (hit := part.fullmatch(name))}
     if len(parts) < 2 or name_key(target) in map(name_key, grid.columns):
         return
-    texts = [grid.cells(name).astype(TEXT).fillna("0") for name in parts]
+    texts = [pd.Series(grid.columns.pop(name).cast(pa.string()), dtype=TEXT) for name in parts]
     is_set = np.column_stack([matches(text, r"1(?:\.0*)?|(?i:true)") for text in texts])
-    is_clear = np.column_stack([matches(text, r"0(?:\.0*)?|(?i:false)") for text in texts])
-    if len(odd := grid.rows[~(is_set | is_clear).all(axis=1) | (is_set.sum(axis=1) > 1)]):
+    is_other = np.column_stack([~matches(t.fillna("0"), r"0(?:\.0*)?|(?i:false)") for t in texts])
+    is_odd = (is_set != is_other).any(axis=1) | (is_set.sum(axis=1) > 1)
+    if len(odd := grid.rows[is_odd[grid.positions]]):
         raise InputError(
             f"--target {quoted(target)} is not a column, and {listed(list(parts))} are not one-hot "
             f"in row {odd[0]}. Give one label for each row."
         )
-    labels = pd.Series(np.array([*parts.values()])[is_set.argmax(axis=1)], grid.rows, TEXT)
-    for name in parts:
-        del grid.columns[name]
-    grid.add(target, labels[is_set.any(axis=1)])
+    labels = pa.array(np.array([*parts.values()])[is_set.argmax(axis=1)], mask=~is_set.any(axis=1))
+    grid.add([(target, pa.chunked_array([labels]))])

@@ -16,8 +16,7 @@ Scale = Literal["logits", "probabilities", "percentages", "log-probabilities"]
 
 _TOTALS: dict[Scale, int] = {"probabilities": 1, "percentages": 100}
 _LOGIT_NAME = re.compile(r"\b(logits?|margin|log ?odds|decision)\b|^[zm]\b")
-_PROBABILITY_NAME = re.compile(r"\b(p|prob[as]?|probabilit\w+|pct|percent\w*)\b")
-_LOG_NAME = re.compile(r"\b(log|ln) ?(p|prob\w*)\b")
+_PROBABILITY_NAME = re.compile(r"\b(log|ln)?(p|prob[as]?|probabilit\w+|pct|percent\w*)\b")
 # In fewer rows, logits may well lie between 0 and 1.
 _MIN_ROWS = 20
 _LOG_OF_ZERO = np.log(1e-30)
@@ -28,22 +27,23 @@ def find_scale(
     values: np.ndarray, columns: Sequence[str], given: Scale | None, saved: Scale | None
 ) -> Scale:
     """From a sample of the rows, what a flag says, and what a saved calibrator was fitted to."""
-    evident, is_single = _evident_scale(values, columns), len(columns) == 1
-    if is_single and len(values) < _MIN_ROWS and saved and given != "logits":
+    evident = _evident_scale(values, columns)
+    if saved and given != "logits" and len(columns) == 1 and len(values) < _MIN_ROWS:
         return saved
+    if given == "probabilities" and len(columns) == 1 and values.max() <= 0 and values.any():
+        return "log-probabilities"
     if given == "probabilities" or (not given and saved in _TOTALS):
-        are_large = is_single and np.mean(values > 1) > 0.1 and values.min() >= 0
-        return "percentages" if evident == "percentages" or are_large else "probabilities"
-    if not given and saved == "log-probabilities":
-        return saved
+        are_large = values.min() >= 0 and np.mean(values > 1) > 0.1
+        is_percent = evident == "percentages" or (len(columns) == 1 and are_large)
+        return "percentages" if is_percent else "probabilities"
     if not given and saved and evident not in (None, saved):
         raise InputError(
-            f"it holds {evident}, but the calibrator was fitted to logits. Give it logits, or if "
-            "these values are what it was fitted to, add --logits."
+            f"it holds {evident}, but the calibrator was fitted to {saved}. If these values are "
+            "what it was fitted to, add --logits or --probabilities."
         )
     if scale := given or evident or saved:
         return scale
-    sums = "" if is_single else ", but their rows do not sum to 1 or 100"
+    sums = "" if len(columns) == 1 else ", but their rows do not sum to 1 or 100"
     raise InputError(
         f"the values of {listed(columns)} run from {values.min():.4g} to {values.max():.4g}, "
         f"unlike logits{sums}. Check that each class has a column, and add --probabilities or "
@@ -54,14 +54,11 @@ def find_scale(
 def _evident_scale(values: np.ndarray, columns: Sequence[str]) -> Scale | None:
     """None if the values could be of either kind. A few odd rows do not hide what the rest are."""
     name, is_long = words_of(columns[0]), len(values) >= _MIN_ROWS
-    says_probability = _PROBABILITY_NAME.search(name) or "%" in columns[0]
-    # Log-odds do not pile up just below 0.
-    piles_up = is_long and np.mean(values > -0.1) >= 0.05 and values.min() < 0
-    if len(columns) == 1 and values.max() <= 0 and (piles_up or _LOG_NAME.search(name)):
-        return "log-probabilities"
+    says_logit, says_probability = _LOGIT_NAME.search(name), _PROBABILITY_NAME.search(name)
+    if len(columns) == 1 and values.max() <= 0 and values.any() and not says_logit:
+        return "log-probabilities" if says_probability else None if is_long else "logits"
     if np.mean((values >= 0).all(axis=1)) < 0.95:
         return "logits"
-    says_logit = _LOGIT_NAME.search(name)
     are_small = np.mean((values <= 1).all(axis=1)) >= 0.9 and (is_long or not says_logit)
     if len(columns) > 1:
         for scale, total in _TOTALS.items():
@@ -75,7 +72,7 @@ def _evident_scale(values: np.ndarray, columns: Sequence[str]) -> Scale | None:
         # These may be the predicted labels, or their confidence.
         is_of_top = np.isin(values, (0, 1)).all() or (is_long and values.min() >= 0.5)
         return None if is_of_top else "probabilities"
-    if values.max() <= 100 and (says_probability or values.max() > 50):
+    if values.max() <= 100 and (says_probability or "%" in columns[0] or values.max() > 50):
         return "percentages"
     return None if is_long or values.max() > 50 else "logits"
 

@@ -33,9 +33,7 @@ CELLS = {
 
 
 @pytest.fixture
-def copy(cli, monkeypatch):
-    monkeypatch.setattr("rtc_bench.user_logits.scale._BLOCK_CELLS", 2)
-
+def copy(cli):
     def run(source, output):
         result = cli("calibrate", source, "--target", "y", "--output", output)
         assert result.exit_code == 0, result.stderr

@@ -64,7 +64,7 @@ BINARY_FILES = {
     "probability": (one(score=expit(MARGIN)), []),
     "percentage": (one(score=100 * expit(MARGIN)), []),
     "log-probability": (one(log_prob=np.log(expit(MARGIN))), []),
-    "unnamed log-probability": (one(score=np.log(expit(MARGIN))), []),
+    "unnamed log-probability": (one(score=np.log(expit(MARGIN))), ["--probabilities"]),
     "of class 0": (one(prob_0=expit(-MARGIN)), []),
     "of no": (one(ANSWERS, probNo=expit(-MARGIN)), []),
     "of 0, which is no": (one(ANSWERS, p0=expit(-MARGIN)), []),
@@ -75,7 +75,7 @@ BINARY_FILES = {
     "a feature left out": (one(x0=AMOUNT, x1=MARGIN), ["--drop", "x0"]),
     "numbered, by any name": (one(val_0=-MARGIN / 2, val_1=MARGIN / 2), []),
     "yes before no": (one(pos=MARGIN, neg=0), []),
-    "names of other words": (one(stay=AMOUNT - MARGIN / 2, leave=AMOUNT + MARGIN / 2), []),
+    "names of other words": (one(stay=AMOUNT / 4 - MARGIN / 2, leave=AMOUNT / 4 + MARGIN / 2), []),
     "a marker among the labels": (pd.concat([one(ANSWERS, m=MARGIN), one("-", m=[3])]), []),
 }
 REFUSED = {
@@ -85,18 +85,19 @@ REFUSED = {
     "swapped columns": (one(z0=MARGIN, z1=-MARGIN), "predicts that class far better"),
     "losses": (many(-log_softmax(Z, axis=1)), "predicts that class far better"),
     "words not in sorted order": (many(labels=np.roll(WORDS, 1)[Y]), "far better"),
-    "two sorted orders": (many(labels=[f"class{k + 1}" for k in Y]), "sorted in two ways"),
+    "two sorted orders": (many(labels=[f"class{k + 1}" for k in Y]), "paired in two ways"),
     "an amount": (one(amount=AMOUNT, output=MARGIN), "--drop"),
     "a large amount": (one(a=100 * AMOUNT, b=MARGIN), "--drop"),
     "an amount after the classes": (one(a=-MARGIN, b=MARGIN, amount=AMOUNT), "--drop"),
-    "a column that says nothing": (one(a=AMOUNT, b=MARGIN), "do not look like the scores"),
-    "numbered features": (one(x0=AMOUNT, x1=AMOUNT**2, score=MARGIN), "may hold the scores"),
-    "a feature beside a score": (one(x0=AMOUNT, x1=MARGIN), "named like features"),
-    "features from 1": (one(x1=AMOUNT, x2=MARGIN), "named like features"),
-    "a feature beside the classes": (one(x0=-MARGIN, x1=MARGIN, x2=AMOUNT), "like features"),
-    "a numbered column that says nothing": (one(a0=AMOUNT, a1=MARGIN), "do not look like"),
-    "a column that says little": (one(a=3 * AMOUNT - MARGIN, b=MARGIN), "do not look like"),
-    "the top logit": (many(np.c_[Z, Z.max(axis=1)]), "no row has the class of 'z12'"),
+    "a column that says nothing": (one(a=AMOUNT, b=MARGIN), "may not all be"),
+    "numbered features": (one(x0=AMOUNT, x1=AMOUNT**2, score=MARGIN), "may not all be"),
+    "a feature beside a score": (one(x0=AMOUNT, x1=MARGIN), "may not all be"),
+    "features from 1": (one(x1=AMOUNT, x2=MARGIN), "may not all be"),
+    "a feature beside the classes": (one(x0=-MARGIN, x1=MARGIN, x2=AMOUNT), "may not all be"),
+    "a numbered column that says nothing": (one(a0=AMOUNT, a1=MARGIN), "may not all be"),
+    "a column that says little": (one(a=3 * AMOUNT - MARGIN, b=MARGIN), "may not all be"),
+    "the top logit": (many(np.c_[Z, Z.max(axis=1)]), "may not all be"),
+    "no positive score": (one(score=np.log(expit(MARGIN))), "--probabilities or --logits"),
     "odds": (one(odds=np.exp(MARGIN)), "--probabilities or --logits"),
     "the top probability": (one(p=expit(abs(MARGIN))), "--probabilities or --logits"),
     "two models": (one(model1=MARGIN + AMOUNT, model2=MARGIN), "--drop"),
@@ -106,7 +107,7 @@ REFUSED = {
     "points": (one(score=1000 * expit(MARGIN)), "--probabilities or --logits"),
     "predicted labels": (one(pred=(MARGIN > 0) * 1), "--probabilities or --logits"),
     "a marker among probabilities": (one(score=[-1, *expit(MARGIN[1:])]), "-1 in row 2 is outside"),
-    "a short list": (one(Y, z=["[1, 2]", *map(str, Z[1:].tolist())]), "row 2 is no list of 12"),
+    "a short list": (one(Y, z=["[1, 2]", *map(str, Z[1:].tolist())]), "row 2 is not a number"),
 }
 
 
@@ -150,7 +151,7 @@ def test_arrays_of_one_column_and_one_hot_arrays(cli):
 
 
 @pytest.mark.parametrize(
-    "text", ["score\n0.5\n80\n", "score\r\n0,5\r\n80\r\n", '"score"\n.5\n80', ",score\n0,.5\n1,80"]
+    "text", ["score\n0.5\n80\n", "score\r\n0.5\r\n80\r\n", '"score"\n.5\n80', ",score\n0,.5\n1,80"]
 )
 def test_a_file_of_one_column_is_read_as_the_calibrator_was_fitted(cli, calibrate, text):
     calibrate(one(CHURN, score=100 * expit(MARGIN)), "--positive=churned", "--save=c.json")
@@ -158,6 +159,15 @@ def test_a_file_of_one_column_is_read_as_the_calibrator_was_fitted(cli, calibrat
     result = cli("calibrate", "new.csv", "--load=c.json", "--output=p.csv")
     assert result.exit_code == 0, result.stderr
     np.testing.assert_allclose(pd.read_csv("p.csv")["p_churned"], [0.005, 0.8], atol=0.03)
+
+
+def test_one_column_of_decimal_commas_needs_the_separator(cli, calibrate):
+    calibrate(one(score=MARGIN), "--save=c.json")
+    Path("new.csv").write_text("score\n-0,5\n2\n")
+    command = ["calibrate", "new.csv", "--load=c.json", "--output=p.csv"]
+    assert "--sep" in cli(*command).stderr
+    assert cli(*command, "--sep=;").exit_code == 0
+    np.testing.assert_allclose(pd.read_csv("p.csv")["p_1"], expit([-0.5, 2]), atol=0.03)
 
 
 def test_a_gap_in_a_file_of_one_column_is_refused(cli, calibrate):

@@ -4,10 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, tee
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
@@ -19,38 +19,22 @@ from rtc_bench.errors import InputError
 _SEPARATORS = "\t;,|"
 _SNIFFED_CHARACTERS = 20_000
 _MAX_REMARKS = 100
-# A name, and below it only numbers or lists.
-_ONE_COLUMN = re.compile(r'\s*"?[^\W\d][^\t;,|\n]*(\n+("?\[.*|"?[-+]?[\d.,eE%+-]+"?))++\s*')
-
-
-class Dialect(NamedTuple):
-    """Named as the csv module names them."""
-
-    delimiter: str
-    quotechar: str = '"'
-    escapechar: str | None = None
-
-    def reader(self, lines: Iterable[str], strict: bool = False) -> Any:
-        return csv.reader(lines, skipinitialspace=True, strict=strict, **self._asdict())
-
-    def head(self, start: str) -> Rows:
-        rows: list[list[str]] = []
-        with suppress(csv.Error):  # An open quote, which reading all rows will name.
-            rows += islice(self.reader(io.StringIO(start)), HEAD_ROWS)
-        return rows
+# Options for `csv.reader`.
+Dialect = dict[str, Any]
 
 
 def read_delimited(grid: Grid, content: bytes, start: str) -> None:
     """Fill the grid from a file whose first lines are `start`."""
     dialect = _dialect(start, grid.choices.sep, grid.choices.target)
-    grid.separator, head = dialect.delimiter, dialect.head(start)
+    grid.separator = separator = dialect["delimiter"]
+    head = _head(start, **dialect)
     n_above = find_header(grid, head) + 1
-    names = _names_of_fields(head[n_above - 1], head[n_above:], dialect.delimiter, start)
+    names = _names_of_fields(head[n_above - 1], head[n_above:], separator, start)
     n_rows = count_lines(content) - n_above
     check_size(n_rows, len(names))
     columns = None
     if _suits_arrow(dialect, start, head):
-        columns = _read_regular(content, dialect.delimiter, n_above, n_rows, len(names))
+        columns = _read_regular(content, separator, n_above, n_rows, len(names))
     if columns is None:
         rows = islice(enumerate(_checked_rows(content, dialect), start=1), n_above, None)
         fitted = (row if len(row) == len(names) else _fitted(n, row, names) for n, row in rows)
@@ -59,44 +43,39 @@ def read_delimited(grid: Grid, content: bytes, start: str) -> None:
 
 
 def _dialect(start: str, given: str | None, target: str | None) -> Dialect:
-    """The separator must set the target's name apart. CleverCSV decides what that leaves open."""
-    if given := "\t" if given in ("tab", r"\t") else given:
-        if len(given) != 1 or given in '"\r\n':
-            raise InputError(f"--sep {given!r} must be one character, such as ';', or 'tab'.")
-        fitting = [given]
-    elif declared := re.match(r'"?sep=([^"])"? *\n', start):
-        fitting = [declared[1]]
-    else:
-        used = (one for one in _SEPARATORS + " " if one in start)
-        fitting = [one for one in used if rows_naming(Dialect(one).head(start), target)]
-        fitting = [one for one in fitting if one != " "] or fitting
-    if not fitting and _ONE_COLUMN.fullmatch(start):
-        return Dialect("\t")
-    sample = start[:_SNIFFED_CHARACTERS].replace("\0", "")
-    if len(fitting) == 1 and not re.search(rf'\\["{re.escape(fitting[0])}]', sample):
-        return Dialect(fitting[0])
+    """CleverCSV's choice among the separators that the options allow."""
     from clevercsv import Sniffer
 
-    found = Sniffer().sniff(sample, fitting or _SEPARATORS + " ")
-    widths = {len(row) for row in Dialect(" ").head(start) if row}
-    is_prose = not fitting and (len(widths) > 2 or 1 in widths)
-    if not (found and found.delimiter) or (found.delimiter == " " and is_prose):
-        raise InputError(
-            "it is not a table: it looks like plain text or a single column. "
-            "If it has a separator between fields, name that with --sep."
-        )
-    quote = "'" if found.quotechar == "'" else '"'
-    return Dialect(found.delimiter, quote, "\\" if found.escapechar == "\\" else None)
+    given = "\t" if given in ("tab", r"\t") else given
+    if given and (len(given) != 1 or given in '"\r\n'):
+        raise InputError(f"--sep {given!r} must be one character, such as ';', or 'tab'.")
+    allowed = given or "".join(
+        one for one in _SEPARATORS if one in start and rows_naming(_head(start, one), target)
+    )
+    found = Sniffer().sniff(start[:_SNIFFED_CHARACTERS], allowed or _SEPARATORS + " ")
+    # The first lines may have no quote, and a single column has no separator.
+    return {
+        "delimiter": (found and found.delimiter) or allowed[:1] or "\t",
+        "quotechar": "'" if found and found.quotechar == "'" else '"',
+        "escapechar": "\\" if found and found.escapechar == "\\" else None,
+        "skipinitialspace": True,
+    }
 
 
-def _names_of_fields(header: Iterable[str], body: Rows, separator: str, start: str) -> list[str]:
+def _head(start: str, delimiter: str, **dialect: Any) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # An open quote, which reading all rows will name.
+        rows += islice(csv.reader(io.StringIO(start), delimiter=delimiter, **dialect), HEAD_ROWS)
+    return rows
+
+
+def _names_of_fields(names: list[str], body: Rows, separator: str, start: str) -> list[str]:
     """The header, with blanks for fields that the rows have and it lacks."""
-    names = list(header)
     widths = Counter(len(row) for row in body if any(row) and len(row) > 1)
     width = max(widths, key=widths.__getitem__, default=1)
     if len(names) == width + 1 and names[0] == "#":  # NumPy's savetxt
         return names[1:]
-    names[0] = names[0].removeprefix("# ")
+    names = [names[0].removeprefix("# "), *names[1:]]
     rows = [row for row in body if len(row) == width]
     if not any(n_filled(row[len(names) :]) for row in rows):
         return names + [""] * (width - len(names))
@@ -111,9 +90,9 @@ def _names_of_fields(header: Iterable[str], body: Rows, separator: str, start: s
 
 def _suits_arrow(dialect: Dialect, start: str, head: Rows) -> bool:
     """Arrow knows neither runs of spaces nor spaces before a quote, and skips lines, not rows."""
-    separator = dialect.delimiter
+    separator = dialect["delimiter"]
     is_spaced = separator == " " or f'{separator} "' in start or '\n "' in start or '  "' in start
-    is_plain = separator.isascii() and dialect == Dialect(separator)
+    is_plain = separator.isascii() and dialect["quotechar"] == '"' and not dialect["escapechar"]
     return is_plain and not is_spaced and not any("\n" in "".join(row) for row in head)
 
 
@@ -127,12 +106,8 @@ def _read_regular(
         remarks[row.number - n_above - 1] = row.text.strip('"')
         return "error" if row.actual_columns > 1 or len(remarks) > _MAX_REMARKS else "skip"
 
-    options = {
-        "delimiter": separator,
-        "ignore_empty_lines": False,
-        "invalid_row_handler": set_aside,
-    }
-    table = read_with_arrow(content, n_above, [pa.string()] * width, "", **options)
+    lines = {"delimiter": separator, "ignore_empty_lines": False, "invalid_row_handler": set_aside}
+    table = read_with_arrow(content, n_above, [pa.string()] * width, "", **lines)
     if table is None or len(table) + len(remarks) != n_rows:
         return None
     for index, text in remarks.items():
@@ -154,25 +129,22 @@ def _fitted(number: int, row: list[str], names: list[str]) -> list[str]:
 def _checked_rows(content: bytes, dialect: Dialect) -> Iterator[list[str]]:
     """Stray quotes are harmless within a line, but two of them can join many rows into one."""
     lines, again = tee(lines_of(content))
-    reader, line, n_joined, swallowed = dialect.reader(lines), 1, 0, {}
+    reader, line, n_joined, swallowed = csv.reader(lines, **dialect), 1, 0, {}
     try:
         for row in reader:
             if len(spanned := list(islice(again, reader.line_num + 1 - line))) > 1:
-                list(dialect.reader(spanned, strict=True))
+                list(csv.reader(spanned, strict=True, **dialect))
                 n_joined += len(spanned)
-                widths = (one.count(dialect.delimiter) + 1 for one in spanned if one.strip())
+                widths = (one.count(dialect["delimiter"]) + 1 for one in spanned if one.strip())
                 if min(widths) == len(row) > 1:  # Each line would be a whole row by itself.
                     swallowed[line] = len(spanned)
             line += len(spanned)
             yield row
     except csv.Error as error:
-        raise InputError(
-            f'a quote (") that opens in line {line} is not closed. Close or remove it.'
-        ) from error
+        raise InputError(f"a quote that opens in line {line} is not closed. Close it.") from error
     if sum(swallowed.values()) > n_joined / 2:
         line = max(swallowed, key=swallowed.__getitem__)
         raise InputError(
-            f'a quote (") joins lines {line} to {line + swallowed[line] - 1} into one row, though '
-            "each looks like a row of its own. Remove the quotes, or if they are ditto marks, "
-            "write out the values."
+            f"a quote joins lines {line} to {line + swallowed[line] - 1} into one row, though each "
+            "looks like a row of its own. Remove the quotes, or write out what they stand for."
         )

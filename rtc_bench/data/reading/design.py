@@ -20,26 +20,32 @@ _MIN_PART_ROWS = 2
 
 def read_role(grid: Grid, name: str, flag: str) -> np.ndarray:
     """A number for every row in use."""
-    cells = grid.cells(name)
+    if flag == "--weight":
+        return read_weights(grid, name, np.ones(len(grid.rows), bool))
     if flag == "--group":
-        values = read_categories(cells).codes
-        fit, needed = values > 0, "a group"
-    elif flag == "--time":
-        numerical = [grid.find(given, "--numerical") for given in grid.choices.numerical]
-        values = read_times(grid, name, are_numbers=name in numerical)
-        fit, needed = np.isfinite(values), "a date or a number"
-    else:
-        values = NumberReader(grid).read(cells).values
-        fit, needed = np.isfinite(values) & (values >= 0), "a finite number of 0 or more"
-    if not fit.all():
-        or_else = ", or add --date-format" if flag == "--time" else ""
-        raise InputError(
-            f"{flag} {quoted(name)} needs {needed} in every row, but has {cite(cells[~fit])}. "
-            f"Correct or remove {counted(int((~fit).sum()), 'such row')}{or_else}."
-        )
-    if flag == "--weight" and not values.any():
+        codes = read_categories(grid.cells(name)).codes
+        _require(grid, name, codes > 0, "--group needs a group")
+        return codes
+    times = read_times(grid, name)
+    _require(grid, name, np.isfinite(times), "--time needs a date or a number (see --date-format)")
+    return times
+
+
+def read_weights(grid: Grid, name: str, is_needed: np.ndarray) -> np.ndarray:
+    weights = np.where(is_needed, NumberReader(grid).read(grid.cells(name)).values, 0)
+    is_valid = np.isfinite(weights) & (weights >= 0)
+    _require(grid, name, is_valid, "--weight needs a finite number of 0 or more")
+    if not weights.any():
         raise InputError(f"--weight {quoted(name)} is 0 in every row. Some rows need a weight.")
-    return values
+    return weights
+
+
+def _require(grid: Grid, name: str, is_valid: np.ndarray, need: str) -> None:
+    if len(odd := grid.cells(name)[~is_valid]):
+        raise InputError(
+            f"{need} in every row, but {quoted(name)} has {cite(odd)}. "
+            f"Correct or remove {counted(len(odd), 'such row')}."
+        )
 
 
 def describe_role(name: str, flag: str, values: np.ndarray) -> Column:
@@ -78,5 +84,5 @@ def make_design(grid: Grid, values: Mapping[str, np.ndarray], n_rows: int) -> De
         )
         if n_unused := n_rows - train - val - test:
             rows = counted(int(n_unused), "row")
-            grid.left_out.append(f"{rows} of the last split, to keep each group in one part")
+            grid.leave_out(f"{rows} of the last split, to keep each group in one part")
     return design

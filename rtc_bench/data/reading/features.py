@@ -10,26 +10,22 @@ import pandas as pd
 
 from rtc_bench.data.dataset import Column
 from rtc_bench.data.reading.categories import Categories, read_categories
-from rtc_bench.data.reading.dates import (
-    YEAR,
-    are_dates_without_separators,
-    date_share,
-    fits_format,
-    read_dates,
-)
+from rtc_bench.data.reading.dates import MOST, YEAR, date_share, fits_format, read_dates
 from rtc_bench.data.reading.grid import Grid
-from rtc_bench.data.reading.numbers import NumberReader, number_share
-from rtc_bench.data.reading.readings import Parsed, ambiguity
+from rtc_bench.data.reading.numbers import NumberReader, Parsed, number_share
 from rtc_bench.data.reading.text import (
     MISSING,
+    ambiguity,
     cite,
     filled,
     listed,
     matches,
     quoted,
     sample,
+    share,
     spread,
 )
+from rtc_bench.data.reading.times import are_dates_in_digits
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
 
@@ -46,14 +42,12 @@ _MAX_UNITS = 5
 # In fewer rows, values are often all different by chance.
 _MIN_ID_ROWS = 20
 _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index)$|^id[^a-z]|^unnamed: \d|^column 1$)|[a-z]I[dD]$")
-_CENTS = r"\d[\d,.' ]*[.,]\d\d"
 # Text that could not be read and hardly repeats, but is not like an identifier either.
 _NEAR_MISSES = {
-    rf"(\d\d[-./_ ]\d\d[-./_ ]{YEAR}|{YEAR}-\d\d-\d\d|{YEAR}\d{{4}} \d\d:\d\d)( .{{1,20}})?": (
-        "a date",
-        "Add --date-format",
-    ),
-    rf"\D{{1,8}}{_CENTS}\D{{0,8}}|{_CENTS} .{{1,10}}": ("an amount", "Leave only its numbers"),
+    "an amount": r"\D{1,8}\d[\d,.' ]*[.,]\d\d\D{0,8}|\d[\d,.' ]*[.,]\d\d .{1,10}",
+    "a date": rf"(\pL+\.?,? )?(\d\d?\W{{1,2}}(\d\d|\pL[\pL ]+\.?)\W|\d\d_\d\d_){YEAR}( .{{1,20}})?"
+    rf"|{YEAR}[-_/.]\d\d[-_/.]\d\d([T_ ][\d\W_]+\w{{0,4}})?|{YEAR}\d{{4}}[T_ ][\d:]{{4,8}}Z?"
+    rf"|.* \d\d:\d\d.* {YEAR}",
 }
 
 
@@ -64,11 +58,8 @@ class Feature:
     about: Column
     numbers: np.ndarray | None = None
     categories: Categories | None = None
-    is_pooled: bool = False
-
-
-def dropped(name: str, reason: str) -> Feature:
-    return Feature(Column(name, "dropped", reason))
+    # A code for each value, where the model does not get all of them.
+    lost_codes: np.ndarray | None = None
 
 
 class FeatureReader:
@@ -80,25 +71,24 @@ class FeatureReader:
 
     def infer(self, name: str) -> Feature:
         cells = self._grid.cells(name)
-        if self._grid.is_nominal(name):
-            return self._text(cells)
-        if fits_format(cells, self._date_format):
-            return self.as_numbers(name)
-        parsed = self._parse(cells)
+        parsed = None if self._grid.is_nominal(name) else self._parse(cells)
         if parsed is None or _is_scale(cells, parsed):
             return self._text(cells)
         if parsed.kind == "number" and is_row_number(name, parsed.values):
-            return self._drop(name, "a row number or identifier", "--numerical")
-        n_read = np.count_nonzero(~np.isnan(parsed.values))
-        has_two_units = parsed.unit and matches(parsed.unread, r".*\d.*").any()
-        if n_read >= _CLEAN_SHARE * (n_read + len(parsed.unread)) and not has_two_units:
-            return self._numerical(name, parsed)
-        _refuse_mixture(cells, parsed)
-        return self._text(cells)
+            return self.drop(name, "a row number or identifier, which --numerical would keep")
+        if len(parsed.unread):
+            n_read = np.count_nonzero(~np.isnan(parsed.values))
+            has_two_units = parsed.unit and matches(parsed.unread, r".*\d.*").any()
+            if n_read < _CLEAN_SHARE * (n_read + len(parsed.unread)) or has_two_units:
+                _refuse_mixture(cells, parsed)
+                return self._text(cells)
+        return self._numerical(cells, parsed)
 
     def _parse(self, cells: pd.Series) -> Parsed | None:
         """The cells as dates or as numbers, if half of their values are."""
-        if number_share(cells) >= 0.8 and not are_dates_without_separators(cells):
+        if fits_format(cells, self._date_format):
+            return read_dates(cells, self._date_format)
+        if number_share(cells) >= MOST and not are_dates_in_digits(cells):
             return self._numbers.read(cells)
         values = spread(cells, 5000).drop_duplicates()
         if date_share(cells) >= 0.5 or date_share(values) >= 0.5:
@@ -113,62 +103,63 @@ class FeatureReader:
             parsed = self._numbers.read(cells)
         if len(parsed.unread) and np.isnan(parsed.values).all():
             raise InputError(f"--numerical {quoted(name)} holds no number: {cite(parsed.unread)}.")
-        return self._numerical(name, parsed)
+        return self._numerical(cells, parsed)
 
     def as_categories(self, name: str) -> Feature:
         return self._categorical(name, read_categories(self._grid.cells(name), as_written=True))
 
-    def _drop(self, name: str, reason: str, flag: str | None = None) -> Feature:
-        remedy = f" {flag} keeps it." if flag else ""
-        self._grid.notes.append(f"Dropped {quoted(name)}: {reason}.{remedy}")
-        return dropped(name, reason)
+    def drop(self, name: str, reason: str = "", codes: np.ndarray | None = None) -> Feature:
+        if reason:
+            self._grid.notes.append(f"Dropped {quoted(name)}: {reason}.")
+        codes = self._grid.cells(name).factorize()[0] if codes is None else codes
+        return Feature(
+            Column(name, "dropped", reason or "as --drop asks"), lost_codes=codes[self._rows]
+        )
 
     def _text(self, cells: pd.Series) -> Feature:
-        if _hardly_repeats(cells):
-            _refuse_near_miss(sample(cells))
-            reason = "an identifier or free text, as its values hardly repeat"
-            return self._drop(cells.name, reason, "--categorical")
-        return self._categorical(cells.name, read_categories(cells))
+        codes, values = cells.factorize()
+        if not _hardly_repeats(codes, values):
+            return self._categorical(cells.name, read_categories(cells))
+        few = sample(cells)
+        for kind, pattern in _NEAR_MISSES.items():
+            if share(few, pattern) > _CLEAN_SHARE:
+                remedy = "Add --date-format" if kind == "a date" else "Leave only its numbers"
+                reason = f"{cite(few)} may be {kind} or an identifier"
+                raise ambiguity(few, reason, f"{remedy}, or pass the column to --drop.")
+        reason = "an identifier or free text, whose values hardly repeat. --categorical keeps it"
+        return self.drop(cells.name, reason, codes)
 
     def _categorical(self, name: str, categories: Categories) -> Feature:
         if not categories.names:
-            return self._drop(name, "it is empty")
+            return self.drop(name, "it is empty")
         categories = categories.take(self._rows)
         details = f"{counted(len(categories.names), 'value')}: {listed(categories.names, 4)}"
         if n_missing := np.count_nonzero(categories.codes == 0):
             details += f"; {n_missing:,} missing"
         return Feature(Column(name, "categorical", details), categories=categories)
 
-    def _numerical(self, name: str, parsed: Parsed) -> Feature:
-        values, kind, too_large = parsed.values, parsed.kind, ()
-        if (huge := np.abs(values) > np.finfo(np.float32).max).any():
-            values, too_large = np.where(huge, np.nan, values), self._grid.cells(name)[huge]
-        for cells, fault in ((parsed.unread, f"no {kind}"), (too_large, "infinite or too large")):
-            if len(cells):
-                self._grid.notes.append(
-                    f"{quoted(name)}: took {counted(len(cells), 'cell')} as missing, such as "
-                    f"{cite(cells)}, which is {fault}."
-                )
+    def _numerical(self, cells: pd.Series, parsed: Parsed) -> Feature:
+        name, values, unread = cells.name, parsed.values, parsed.unread
+        if (is_huge := np.abs(values) > np.finfo(np.float32).max).any():
+            values, unread = np.where(is_huge, np.nan, values), pd.concat([unread, cells[is_huge]])
+        if len(unread):
+            what = f"{counted(len(unread), 'cell')} of {quoted(name)} with no usable {parsed.kind}"
+            self._grid.leave_out(what, f", such as {cite(unread)}")
         values = values[self._rows] if len(self._rows) < len(values) else values
-        n_missing = np.count_nonzero(np.isnan(values))
-        if n_missing == len(values):
-            return self._drop(name, "it is empty")
-        low, high = np.nanmin(values), np.nanmax(values)
-        details = [f"{low:.7g} to {high:.7g}", ", ".join(parsed.spelling)]
-        if kind == "date":
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        if np.isnan(low):
+            return self.drop(name, "it is empty")
+        details = [f"{low:.7g} to {high:.7g}", parsed.spelling]
+        if parsed.kind == "date":
             details[0] = f"{_date(low)} to {_date(high)}, in days"
-            how = f" ({details[1]})" if parsed.spelling else ""
-            self._grid.notes.append(f"Read {quoted(name)} as dates or times{how}, in days.")
         if 0 < high - low < abs(low) / 1000:  # float32 would blur such values.
             values = values - low
             details.append("counted from the smallest")
-        if n_missing:
+        numbers = values.astype(np.float32) + 0  # That makes −0 a plain 0, as a spreadsheet does.
+        if n_missing := np.count_nonzero(np.isnan(numbers)):
             details.append(f"{n_missing:,} missing")
-        about = Column(
-            name, "date" if kind == "date" else "numerical", "; ".join(filter(None, details))
-        )
-        # Adding 0 makes −0 a plain 0, which a spreadsheet also does.
-        return Feature(about, numbers=values.astype(np.float32) + 0)
+        kind = "date" if parsed.kind == "date" else "numerical"
+        return Feature(Column(name, kind, "; ".join(filter(None, details))), numbers)
 
 
 def _is_scale(cells: pd.Series, parsed: Parsed) -> bool:
@@ -182,12 +173,12 @@ def _is_scale(cells: pd.Series, parsed: Parsed) -> bool:
 def _refuse_mixture(cells: pd.Series, parsed: Parsed) -> None:
     """Read as text, amounts beside "unknown" or in two units would lose their order."""
     forms = parsed.unread.str.replace(r"\d[\d.,]*", "0", regex=True).unique().tolist()
-    n_numbered = sum("0" in form for form in forms)
+    n_numbered, (codes, values) = sum("0" in form for form in forms), cells.factorize()
     are_codes = n_numbered > _MAX_UNITS
     are_whole = not (parsed.values % 1 > 0).any()
-    are_steps = are_whole and n_numbered == len(forms) and cells.nunique() <= MAX_CATEGORIES
-    n_values = pd.Series(parsed.values).nunique()
-    if n_values > _SCALE_LENGTH and not are_codes and (not are_steps or _hardly_repeats(cells)):
+    are_few = len(values) <= MAX_CATEGORIES and not _hardly_repeats(codes, values)
+    are_steps = are_whole and are_few and n_numbered == len(forms)
+    if pd.Series(parsed.values).nunique() > _SCALE_LENGTH and not (are_codes or are_steps):
         name = shlex.quote(cells.name)
         raise ambiguity(
             cells,
@@ -197,16 +188,8 @@ def _refuse_mixture(cells: pd.Series, parsed: Parsed) -> None:
         )
 
 
-def _refuse_near_miss(few: pd.Series) -> None:
-    for pattern, (kind, remedy) in _NEAR_MISSES.items():
-        if matches(few, pattern).sum() > _CLEAN_SHARE * len(few):
-            reason = f"{cite(few)} may be {kind} or an identifier"
-            raise ambiguity(few, reason, f"{remedy}, or pass the column to --drop.")
-
-
-def _hardly_repeats(cells: pd.Series) -> bool:
-    counts = cells.value_counts(sort=False)
-    counts = counts.iloc[filled(pd.Series(counts.index), MISSING).index]
+def _hardly_repeats(codes: np.ndarray, values: pd.Index) -> bool:
+    counts = np.bincount(codes + 1)[1:][filled(pd.Series(values), MISSING).index]
     n_filled = counts.sum()
     return len(counts) > max(n_filled, _MIN_ID_ROWS) / 2 and counts.max() <= max(2, n_filled / 20)
 
@@ -246,4 +229,4 @@ def _pooled(feature: Feature, cap: int, notes: list[str]) -> Feature:
         f"and made one category of the rest ({counted(pooled.counts()[-1], 'row')})."
     )
     about = about._replace(details=f"{about.details}; pooled into {cap}")
-    return replace(feature, about=about, categories=pooled, is_pooled=True)
+    return replace(feature, about=about, categories=pooled, lost_codes=categories.codes)

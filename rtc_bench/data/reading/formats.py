@@ -1,6 +1,5 @@
 """From a path to its table. The format is told from the content, not from the file's name."""
 
-import codecs
 import lzma
 import re
 import zipfile
@@ -11,17 +10,11 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from rtc_bench.data.dataset import ColumnChoices
+from rtc_bench.data.reading import text_file
 from rtc_bench.data.reading.arff_file import read_arff
 from rtc_bench.data.reading.delimited import read_delimited
 from rtc_bench.data.reading.grid import Grid, check_size
 from rtc_bench.data.reading.stray_rows import drop_stray_rows
-from rtc_bench.data.reading.text_file import (
-    count_lines,
-    guess_encoding,
-    lines_of,
-    read_bytes,
-    to_utf8,
-)
 from rtc_bench.data.reading.typed_files import read_npz, read_parquet
 from rtc_bench.data.reading.workbook import read_workbook
 from rtc_bench.errors import InputError
@@ -38,9 +31,7 @@ _NO_TABLES = {
     rb'(\xef\xbb\xbf)?\s*(\{\s*"[^"\n]*"\s*:|\[\s*[{[])': "JSON",
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "HTML or XML",
     b"version https://git-lfs": "a Git LFS pointer to a file that is not downloaded",
-    rb"SQLite format|.PNG\r\n": "binary data",
 }
-_CONTROL_CHARACTERS = re.compile(rb"([^\x01-\x08\x0e-\x19]{0,99}+[\x01-\x08\x0e-\x19]){8}")
 
 
 def read_grid(path: Path, choices: ColumnChoices) -> Grid:
@@ -73,33 +64,33 @@ def _read(grid: Grid, path: Path) -> None:
     elif start[:4] == b"\xd0\xcf\x11\xe0" or {*members} & {"[Content_Types].xml", "content.xml"}:
         read_workbook(grid, path)
     else:
-        _read_text(grid, _decoded(grid, read_bytes(path)))
+        _read_text(grid, _decoded(grid, text_file.read_bytes(path)))
 
 
 def _decoded(grid: Grid, content: bytes) -> bytes:
-    encoding = grid.choices.encoding or codecs.lookup(guess_encoding(content)).name
     kind = next((kind for start, kind in _NO_TABLES.items() if re.match(start, content)), None)
-    if not re.match("(?i)utf.?(16|32)", encoding) and _CONTROL_CHARACTERS.match(content):
-        kind = kind or "binary data"
-    if kind:
-        raise InputError(f"it looks like {kind}. Give a CSV, TSV, Parquet, ARFF or Excel file.")
-    if grid.choices.encoding or encoding.startswith("utf"):
-        return to_utf8(content, encoding)
-    # In a file that mixes the two, an ä of UTF-8 and one of Windows would be two values.
-    if encoding == "cp1252" and re.search(b"\xc3[\x9f-\xbf]", content):
-        return to_utf8(content, "utf-8")
-    grid.notes.append(f"The text was read as {encoding}. --encoding changes that.")
-    return to_utf8(content, encoding)
+    encoding = grid.choices.encoding or text_file.guess_encoding(content)
+    if kind or not encoding:
+        formats = "Give a CSV, TSV, Parquet, ARFF or Excel file."
+        raise InputError(f"it looks like {kind or 'binary data'}. {formats}")
+    if not grid.choices.encoding and encoding == "ascii":
+        return content
+    if not (grid.choices.encoding or encoding.startswith("utf")):
+        # In a file that mixes the two, an ä of UTF-8 and one of Windows would be two values.
+        if encoding == "cp1252" and re.search(b"\xc3[\x9f-\xbf]", content):
+            raise InputError("it mixes UTF-8 and cp1252. Save it again, or add --encoding.")
+        grid.notes.append(f"The text was read as {encoding}. --encoding changes that.")
+    return text_file.to_utf8(content, encoding)
 
 
 def _read_text(grid: Grid, content: bytes) -> None:
-    lines = lines_of(content)
+    lines = text_file.lines_of(content)
     start = lines.read(_HEAD_CHARACTERS) + lines.readline(_HEAD_CHARACTERS)
     if not start.strip():
         raise InputError("it is empty.")
     if re.match(r"(?i)(\s*%.*\n)*+\s*@relation\s", start):
         n_columns = start.lower().count("@attribute")
-        check_size(count_lines(content) - n_columns, n_columns)
+        check_size(text_file.count_lines(content) - n_columns, n_columns)
         table = pa.Table.from_pandas(read_arff(content).convert_dtypes(), nthreads=1)
         grid.fill(table.column_names, table.columns, range(1, len(table) + 1))
     else:

@@ -12,8 +12,9 @@ import pandas as pd
 import pyarrow as pa
 
 from rtc_bench.data.dataset import ColumnChoices
-from rtc_bench.data.reading.text import filled, listed, name_key, quoted, tidy_name
+from rtc_bench.data.reading.text import cite, filled, listed, name_key, quoted, tidy_name
 from rtc_bench.errors import InputError
+from rtc_bench.wording import counted
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 10_000_000, 10_000, 200_000_000
 
@@ -39,10 +40,14 @@ class Grid:
     def fill(
         self, names: Iterable[str], columns: Iterable[pa.ChunkedArray], rows: Sequence[int]
     ) -> None:
-        """Add the columns, each under a name of its own by which options can refer to it."""
         self.rows, self.positions = pd.Index(rows), pd.RangeIndex(len(rows))
-        given = [tidy_name(name) for name in names]
-        for position, (name, column) in enumerate(zip(given, columns, strict=True), start=1):
+        self.add([*zip(map(tidy_name, names), columns, strict=True)])
+        self.stored = dict(self.columns)
+
+    def add(self, columns: Sequence[tuple[str, pa.ChunkedArray]]) -> None:
+        """Each gets a name of its own, by which options can refer to it."""
+        given = {name for name, _ in columns}
+        for position, (name, column) in enumerate(columns, start=len(self.columns) + 1):
             if name in self.columns and name_key(name) == name_key(self.choices.target or ""):
                 raise InputError(f"two columns are named {quoted(name)}. Rename one of them.")
             unique = name
@@ -52,20 +57,22 @@ class Grid:
                 self.unnamed.append(unique)
             elif unique != name:
                 self.notes.append(f"The name {quoted(name)} is repeated; one is now {unique!r}.")
-            self.columns[unique] = self.stored[unique] = column
-
-    def add(self, name: str, cells: pd.Series) -> None:
-        """Add a column that was worked out for some of the rows in use."""
-        if name in self.columns:
-            raise InputError(f"two columns are named {quoted(name)}. Rename one of them.")
-        spaced = cells.reindex(self.rows).set_axis(self.positions)
-        self.columns[name] = pa.chunked_array(
-            [pa.array(spaced.reindex(range(self.positions[-1] + 1)))]
-        )
+            self.columns[unique] = column
 
     def drop_rows(self, rows: Sequence[int]) -> None:
         kept = ~self.rows.isin(rows)
         self.rows, self.positions = self.rows[kept], self.positions[kept]
+
+    def leave_out(self, what: str, details: str = "") -> None:
+        """State it in the notes, and without the details in the verdict and the report."""
+        self.left_out.append(what)
+        self.notes.append(f"Left out {what}{details}.")
+
+    def leave_out_rows(self, cells: pd.Series, kind: str) -> None:
+        """Drop the rows of these cells, if there are any, as "3 rows `kind`"."""
+        if len(cells):
+            self.leave_out(f"{counted(len(cells), 'row')} {kind}", f", such as {cite(cells)}")
+            self.drop_rows(cells.index)
 
     def in_use(self, column: pa.ChunkedArray) -> pa.ChunkedArray:
         positions = self.positions
@@ -78,6 +85,8 @@ class Grid:
         column, types = self.in_use(self.columns[name]), pa.types
         if types.is_dictionary(column.type):
             column = column.cast(column.type.value_type)
+        if types.is_decimal(column.type) and column.type.scale:  # As text, 1.234 would be in doubt.
+            column = column.cast(pa.string()).cast(pa.float64())
         if types.is_duration(column.type):
             column = pa.chunked_array([column.to_numpy() / pd.Timedelta(days=1)])
         if not any(

@@ -17,7 +17,7 @@ def n_filled(row: Sequence[str]) -> int:
 
 
 def rows_naming(head: Rows, target: str | None) -> list[int]:
-    """The rows that have the target's name in one cell, and more beside it."""
+    """The rows that have the target's name in one cell, and more, or a row index, beside it."""
     key = name_key(target or "")
     # Looking for the last word first keeps this quick for thousands of columns.
     word = key.rpartition(" ")[2] if key.isascii() else ""
@@ -25,7 +25,7 @@ def rows_naming(head: Rows, target: str | None) -> list[int]:
         index
         for index, row in enumerate(head)
         if key and word in "".join(row).casefold() and key in map(name_key, row)
-        if n_filled(row) > 1
+        if n_filled(row) > 1 or (len(row) == 2 and not row[0])
     ]
 
 
@@ -44,12 +44,13 @@ def find_header(grid: Grid, head: Rows) -> int:
     if header > first_wide and _is_data(head, header, named):
         header = first_wide  # The target's name is a value here, and no column.
     if _is_data(head, header, named):
-        raise InputError(f"it has no header: row {header + 1} looks like data. Name the columns.")
-    if above := [" ".join(row).strip(PADDING) for row in head[:header] if n_filled(row)]:
-        grid.notes.append(
-            f"Skipped {counted(len(above), 'row')} above the header in row {header + 1}, "
-            f"starting with {quoted(above[0])}."
+        raise InputError(
+            f"it has no header: row {header + 1} looks like data. Name the columns, "
+            "or if it was split wrongly, its separator with --sep."
         )
+    if above := [" ".join(row).strip(PADDING) for row in head[:header] if n_filled(row)]:
+        rows = counted(len(above), "row")
+        grid.leave_out(f"{rows} above the header", f", starting with {quoted(above[0])}")
     return header
 
 
@@ -60,4 +61,7 @@ def _is_data(head: Rows, index: int, naming_target: list[int]) -> bool:
     counting = (list(map(str, range(start, start + len(numbers)))) for start in (0, 1))
     if not numbers or (len(numbers) > 1 and numbers in counting) or naming_target[-1:] == [index]:
         return False
-    return list(map(looks_like_number, row)) == list(map(looks_like_number, below))
+    pairs = zip(row, below, strict=False)
+    return bool(below) and all(
+        looks_like_number(one) == looks_like_number(other) for one, other in pairs
+    )

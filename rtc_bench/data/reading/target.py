@@ -11,33 +11,30 @@ import pandas as pd
 from rtc_bench.data.reading.categories import NO, YES, Categories, read_categories
 from rtc_bench.data.reading.grid import Grid
 from rtc_bench.data.reading.numbers import number_share
-from rtc_bench.data.reading.readings import ambiguity
 from rtc_bench.data.reading.text import (
     MISSING_NUMBER,
     NO_VALUE,
+    ambiguity,
     cite,
-    filled,
     listed,
     name_key,
     quoted,
 )
 from rtc_bench.data.splits import MIN_ROWS
 from rtc_bench.errors import InputError
-from rtc_bench.wording import counted
 
 MAX_CLASSES = 1000
 # Up to these counts, different numbers are taken for classes without asking.
 _FEW_FRACTIONS, _FEW_WHOLE_NUMBERS = 10, 20
 # What may stand for a missing label, and what may also do so beside numbers or answers.
 _MARKER = re.compile(
-    r"(?i)n[./]?a\.?|n\.d\.|k\.a\.|null|nan|[-–—.?]+|#(nv|\w/\w|\S+[!?])|-99+"
+    r"(?i)n[./]?a\.?|n\.d\.|k\.a\.|null|nan|[-–—.?]*|# .*|#(nv|\w/\w|\S+[!?])|-99+"
     r"|[(<\[](blank|empty|null|none|missing)[)>\]]"
 )
 _NO_ANSWER = re.compile(r"(?i)none|nil|missing|unknown|undefined|unlabell?ed|tbd|99+|\*")
 # Beside one of these, NA is North America.
 _REGIONS = {"eu", "eur", "europe", "emea", "asia", "apac", "latam", "as", "af", "oc", "sa"}
-_SYNONYMS = dict.fromkeys(("yes", "y", "true", "1"), "yes")
-_SYNONYMS |= dict.fromkeys(("no", "n", "false", "0"), "no")
+_INITIALS = {word: word[0] for word in ("yes", "no", "true", "false", "male", "female")}
 
 
 def read_target(grid: Grid, name: str, declared: bool) -> Categories:
@@ -46,14 +43,8 @@ def read_target(grid: Grid, name: str, declared: bool) -> Categories:
     labels = read_categories(cells, as_written=True) if declared else _read_labels(cells)
     if not labels.names:
         raise InputError(f"the target {quoted(name)} is empty in every row.")
-    if len(unlabelled := cells[labels.codes == 0]):
-        rows, words = counted(len(unlabelled), "row"), sorted(set(filled(unlabelled)))
-        as_missing = f" {listed(words)} counted as no label." if words else ""
-        grid.notes.append(
-            f"Dropped {rows} without a label, starting with row {unlabelled.index[0]}.{as_missing}"
-        )
-        grid.left_out.append(f"{rows} without a label")
-        grid.drop_rows(unlabelled.index)
+    if not labels.codes.all():
+        grid.leave_out_rows(cells[labels.codes == 0], "without a label")
         labels = labels.take(np.flatnonzero(labels.codes))
     if not (declared or grid.is_nominal(name)):
         _refuse_quantities(grid, name, labels)
@@ -64,7 +55,8 @@ def _read_labels(cells: pd.Series) -> Categories:
     """A class too many would change every score, so each label must be one for certain."""
     labels = read_categories(cells, NO_VALUE)
     words = {name_key(label) for label in labels.names if label not in MISSING_NUMBER}
-    if words <= YES | NO and words & YES and words & NO and labels.numbers is None:
+    are_answers = words <= YES | NO and words & YES and words & NO
+    if are_answers and labels.numbers is None:
         labels = read_categories(cells, MISSING_NUMBER)
 
     def first(label: str) -> str:
@@ -72,26 +64,21 @@ def _read_labels(cells: pd.Series) -> Categories:
 
     keep = f"--categorical {shlex.quote(cells.name)}"
     if doubtful := _doubtful_labels(labels.names, words):
-        raise ambiguity(
-            cells,
-            f"{first(doubtful[0])} may be a class or a missing label",
-            f"Add --missing={shlex.quote(doubtful[0])}, or {keep} to keep it as a class.",
-        )
-    spellings: dict[str, str] = {}
+        remedy = f"Add --missing={shlex.quote(doubtful[0])}, or {keep} to keep it as a class."
+        raise ambiguity(cells, f"{first(doubtful[0])} may be a class or a missing label", remedy)
+    spellings: dict[object, str] = {}
     for label in labels.names:
-        key = _SYNONYMS.get(name_key(label), "") if words <= set(_SYNONYMS) else _gist(label)
-        if (twin := spellings.setdefault(key, label)) != label:
-            remedy = f"Spell each class in one way, or add {keep} to keep them apart."
-            raise ambiguity(
-                cells, f"{first(twin)} and {first(label)} may be one class or two", remedy
-            )
+        meaning = name_key(label) in YES if are_answers else _gist(label)
+        if (twin := spellings.setdefault(meaning, label)) != label:
+            reason = f"{first(twin)} and {first(label)} may be one class or two"
+            raise ambiguity(cells, reason, f"Spell it in one way, or add {keep} to keep both.")
     return labels
 
 
 def _doubtful_labels(labels: Sequence[str], words: set[str]) -> list[str]:
     """Those such as NA and -, unless the others show that they are classes."""
     classes = {"NA", "na"} if words & _REGIONS else {"-", "–"} if "+" in words else set()
-    doubtful = [one for one in labels if _MARKER.fullmatch(one) and one not in classes]
+    doubtful = [one for one in labels if _MARKER.fullmatch(_unquoted(one)) and one not in classes]
     if len(labels) == 3 and len(words & (YES | NO)) == 2:
         doubtful += filter(_NO_ANSWER.fullmatch, labels)
     elif len(others := [one for one in labels if not one.isdigit()]) == 1:
@@ -99,11 +86,19 @@ def _doubtful_labels(labels: Sequence[str], words: set[str]) -> list[str]:
     return doubtful if len(labels) > 2 else []
 
 
-def _gist(label: str) -> str:
-    """The label without case, accents, quotes, a full stop, a comment, and gaps between words."""
-    bare = name_key(label).partition(" # ")[0]
+def _unquoted(label: str) -> str:
+    """Also without the b with which Python prints bytes."""
+    return re.sub(r"""^b?(['"])(.*)\1$""", r"\2", label)
+
+
+def _gist(label: str) -> str | float:
+    """A number's value, or a word without case, accents, quotes, a full stop, a comment or gaps."""
+    bare = re.sub(r"(?<=.) *#.+", "", name_key(_unquoted(label)))
+    if re.fullmatch(r"[-+]?\d{1,15}([.,]\d+)?", bare):
+        return float(bare.replace(",", "."))
     letters = unicodedata.normalize("NFD", bare).strip(".'\"") or label
-    return re.sub(r"[\u0300-\u036f]|(?<=[^\W\d])[-_ ](?=[^\W\d])", "", letters)
+    letters = re.sub(r"[\u0300-\u036f]|(?<=[^\W\d])[-_ ](?=[^\W\d])", "", letters)
+    return _INITIALS.get(letters, letters)
 
 
 def _refuse_quantities(grid: Grid, name: str, labels: Categories) -> None:

@@ -3,15 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rtc_bench.errors import InputError
+
 TEXT = pd.ArrowDtype(pa.string())
-PADDING = " \t\r\n\0\x1a\xa0\u2009\u200b\u200e\u200f\u202a\u202c\u202f\u3000\ufeff"
+PADDING = " \t\r\n\0\x1a\xa0\u061c\u2009\u200b\u200e\u200f\u202a\u202c\u202f\u3000\ufeff"
 # What only a program writes, for a value that it lacks,
 NO_VALUE = (
     *("?", "NaN", "nan", "NaT", "<NA>", "\\N"),
@@ -22,8 +23,10 @@ MISSING = (*NO_VALUE, "NA", "N/A", "n/a", "NULL", "null")
 # and what people also type where a number is missing.
 MISSING_NUMBER = (*MISSING, *"-–—.", "--", "None", "none", "na", "NAN", "n.a.", "missing")
 
-_SAMPLE_SIZE = 200
-_NUMBER_LIKE = re.compile(r"[-+−($€£]*[.,]?\d[\d.,' \xa0]*([eE][-+]?\d+)?[-)%]?")
+_SAMPLE_SIZE, _N_RUNS = 200, 25
+_NUMBER_LIKE = re.compile(r"[-+−($€£]*[.,]?\d[\d.,' \xa0]*([eEdD][-+]?\d+)?[-)%]?")
+# Arabic's percent sign and marks in numbers, and the marks that set the direction of writing.
+_ARABIC_SIGNS = str.maketrans("\u066a\u066b\u066c", "%. ", "\u061c\u200e\u200f")
 
 
 def tidy_name(name: str) -> str:
@@ -47,20 +50,32 @@ def filled(cells: pd.Series, missing: Collection[str] = ()) -> pd.Series:
     return text[~gaps] if gaps.any() else text
 
 
+def figures(cells: pd.Series) -> pd.Series:
+    """The cells that may be numbers or dates, with the digits and spaces of any script as ASCII."""
+    text = filled(cells, MISSING_NUMBER)
+    if pc.string_is_ascii(arrow(text)).to_numpy().all():
+        return text
+    text = pd.Series(pc.utf8_normalize(arrow(text), "NFKC"), text.index, TEXT, text.name)
+    if not matches(text, r".*[^\P{Nd}0-9].*").any():
+        return text
+    digits = {ord(one): str(int(one)) for one in set("".join(text)) if one.isdecimal()}
+    return text.str.translate(digits | _ARABIC_SIGNS)
+
+
 def spread(cells: pd.Series, count: int = _SAMPLE_SIZE) -> pd.Series:
-    """A few cells from all over the column. `iloc` would first copy all its chunks into one."""
-    step, chunks = len(cells) // count + 1, arrow(cells).chunks
-    if step == 1:
+    """Runs of cells from all over the column. `iloc` would first copy all its chunks into one."""
+    if len(cells) <= count:
         return cells
-    starts = accumulate(map(len, chunks), initial=0)
-    few = [chunk[-start % step :: step] for chunk, start in zip(chunks, starts, strict=False)]
-    return pd.Series(pa.concat_arrays(few), cells.index[::step], cells.dtype, cells.name)
+    length, starts = count // _N_RUNS, np.arange(_N_RUNS) * len(cells) // _N_RUNS
+    runs = [chunk for start in starts for chunk in arrow(cells).slice(start, length).chunks]
+    rows = cells.index[np.add.outer(starts, np.arange(length)).ravel()]
+    return pd.Series(pa.concat_arrays(runs), rows, cells.dtype, cells.name)
 
 
 def sample(cells: pd.Series) -> pd.Series:
-    """A few cells that are not markers of a missing number, however rare those cells are."""
-    few = filled(spread(cells), MISSING_NUMBER)
-    return few if len(few) >= _SAMPLE_SIZE / 4 else spread(filled(cells, MISSING_NUMBER))
+    """A few of the column's `figures`, however rare they are."""
+    few = figures(spread(cells))
+    return few if len(few) >= _SAMPLE_SIZE / 4 else spread(figures(cells))
 
 
 def arrow(cells: pd.Series) -> pa.ChunkedArray:
@@ -70,6 +85,14 @@ def arrow(cells: pd.Series) -> pa.ChunkedArray:
 def matches(text: pd.Series, pattern: str) -> np.ndarray:
     """Like `str.fullmatch`, whose overhead would double the time for a wide table."""
     return pc.match_substring_regex(arrow(text), f"^(?:{pattern})$").fill_null(False).to_numpy()
+
+
+def share(text: pd.Series, pattern: str) -> float:
+    return matches(text, pattern).sum() / max(len(text), 1)
+
+
+def ambiguity(cells: pd.Series, reason: str, remedy: str) -> InputError:
+    return InputError(f"column {quoted(cells.name)} is ambiguous: {reason}. {remedy}")
 
 
 def cite(cells: pd.Series) -> str:

@@ -20,12 +20,12 @@ from rtc_bench.errors import InputError
 
 MAX_BYTES = 4 * 10**9
 _PART_BYTES = 2**16
-_WESTERN = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_OTHERS = ["latin-1", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "big5"]
-# Without one of these, chardet would take a lone é or € for Cyrillic.
-_OTHER_SCRIPT = re.compile(
-    b"[\xc0-\xff]{3}|[\xa1-\xff]{4}|[\x81\x8d\x8f\x90\x9d]|(?:[\x82\x83].){3}"
-)
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_ENCODINGS += ["latin-1", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "big5"]
+# A lone é or € fits many encodings, so the commonest of them starts ahead.
+_HEAD_STARTS = {"cp1252": 0.04, "iso8859-1": 0.02}
+# Numbers and plain words, which would drown the few letters that tell encodings apart.
+_FAR_FROM_ACCENTS = re.compile(rb"(?<=[\x01-\x7f]{3})[\x01-\x7f]+(?=[\x01-\x7f]{3}|\Z)")
 
 
 def _only_member(file: Any) -> Any:
@@ -62,15 +62,19 @@ def _parts(content: bytes) -> Iterator[bytes]:
     return (content[at : at + _PART_BYTES] for at in range(0, len(content), _PART_BYTES))
 
 
-def guess_encoding(content: bytes) -> str:
-    """From the first part that is not ASCII, however late that comes."""
-    sample = next((part for part in _parts(content) if not part.isascii()), content[:1024])
-    if sample.isascii() and b"\0" not in sample:
-        return "utf-8"
+def guess_encoding(content: bytes) -> str | None:
+    """chardet's guess, from the first part that is not ASCII. None for binary data."""
     import chardet
 
-    candidates = _WESTERN + _OTHERS if _OTHER_SCRIPT.search(sample) else _WESTERN
-    return chardet.detect(sample, include_encodings=candidates)["encoding"] or "utf-8"
+    part = next((one for one in _parts(content) if not one.isascii()), content[:_PART_BYTES])
+    guesses = chardet.detect_all(
+        _FAR_FROM_ACCENTS.sub(b" ", part),
+        ignore_threshold=True,
+        include_encodings=_ENCODINGS,
+        compat_names=False,
+    )
+    best = max(guesses, key=lambda g: g["confidence"] + _HEAD_STARTS.get(g["encoding"] or "", 0))
+    return best["encoding"]
 
 
 def to_utf8(content: bytes, encoding: str) -> bytes:
@@ -107,8 +111,10 @@ def read_with_arrow(
 ) -> pa.Table | None:
     """The rows below the first `n_above` lines, or None if Arrow cannot parse them."""
     schema = {str(index): kind for index, kind in enumerate(types)}
+    # Blocks that fit in the processor's cache are quickest, as long as they hold enough rows.
+    block_size = max(2**21, 2**11 * len(types))
     read = csv.ReadOptions(
-        use_threads=False, block_size=2**23, skip_rows=n_above, column_names=list(schema)
+        use_threads=False, block_size=block_size, skip_rows=n_above, column_names=list(schema)
     )
     convert = csv.ConvertOptions(
         column_types=schema, null_values=[null], strings_can_be_null=True, check_utf8=False

@@ -27,16 +27,16 @@ def read_parquet(grid: Grid, path: Path) -> None:
         grid.notes.append("Dropped the row index that pandas saved.")
     table, found = table.drop_columns(indices), []
     for name, column in zip(table.column_names, table.columns, strict=True):
-        found += (parts := _plain_columns(name, column))
+        found += (parts := plain_columns(name, column))
         if not parts:
-            grid.notes.append(f"Dropped {quoted(name)}: values of type {column.type} are unusable.")
-            grid.left_out.append(f"the column {quoted(name)}")
+            grid.leave_out(f"the column {quoted(name)}", f", which is of type {column.type}")
     grid.fill((n for n, _ in found), (column for _, column in found), range(1, len(table) + 1))
     grid.stored = dict(zip(map(tidy_name, table.column_names), table.columns, strict=True))
     grid.metadata = table.schema.metadata
 
 
-def _plain_columns(name: str, column: pa.ChunkedArray) -> list[tuple[str, pa.ChunkedArray]]:
+def plain_columns(name: str, column: pa.ChunkedArray) -> list[tuple[str, pa.ChunkedArray]]:
+    """The column itself, or each position of its lists. None if it holds anything else."""
     try:
         if not hasattr(column.type, "value_field"):
             (column[:1] if pa.types.is_primitive(column.type) else column).cast(pa.string())
@@ -47,7 +47,7 @@ def _plain_columns(name: str, column: pa.ChunkedArray) -> list[tuple[str, pa.Chu
     check_size(len(column), length)
     parts = (pa.chunked_array([pc.list_element(column, i).combine_chunks()]) for i in range(length))
     named = zip(_numbered(name, length), parts, strict=True)
-    return [pair for one, part in named for pair in _plain_columns(one, part)]
+    return [pair for one, part in named for pair in plain_columns(one, part)]
 
 
 def _numbered(name: str, length: int) -> list[str]:
@@ -74,8 +74,7 @@ def read_npz(grid: Grid, path: Path) -> None:
         elif n_steps and (name == key or array.shape == (n_rows,)):
             array = np.concatenate([array] * n_steps)
         if len(array) != n_rows * (n_steps or 1) or array.ndim > 2 or array.dtype.kind in "cV":
-            grid.notes.append(f"Ignored the array {quoted(name)} of shape {array.shape}.")
-            grid.left_out.append(f"the array {quoted(name)}")
+            grid.leave_out(f"the array {quoted(name)}", f", which has the shape {array.shape}")
             continue
         check_size(len(array), len(columns) + array[:1].size)
         array = np.char.decode(array, "utf-8", "replace") if array.dtype.kind == "S" else array

@@ -1,8 +1,6 @@
 """Excel's and LibreOffice's workbooks."""
 
-import re
 import warnings
-import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from datetime import timedelta
@@ -15,6 +13,7 @@ from python_calamine import CalamineWorkbook
 
 from rtc_bench.data.reading.grid import Grid, check_size
 from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, rows_naming
+from rtc_bench.data.reading.sheet_extents import sheet_extents
 from rtc_bench.data.reading.text import listed, quoted
 from rtc_bench.errors import InputError
 
@@ -32,8 +31,13 @@ class Sheet(NamedTuple):
 
 def read_workbook(grid: Grid, path: Path) -> None:
     """Read the longest sheet that has the target; a sheet of notes may mention it too."""
-    sheets = _sparse_sheets(path) if _has_a_far_cell(path) else _dense_sheets(path)
-    if not sheets:
+    extents = [one for one in sheet_extents(path) if one.is_mostly_empty]
+    if extents and extents[0].format != "xlsx":
+        raise InputError(
+            f"a sheet is almost empty, but reaches row {extents[0].n_rows:,} and column "
+            f"{extents[0].n_columns:,}. Delete what lies beyond the table, or save it as .xlsx."
+        )
+    if not (sheets := _sparse_sheets(path) if extents else _dense_sheets(path)):
         raise InputError("it is empty.")
     named = [sheet for sheet in sheets if rows_naming(sheet.head(), grid.choices.target)]
     sheet = max(named or sheets, key=lambda one: len(one.numbers))
@@ -43,26 +47,9 @@ def read_workbook(grid: Grid, path: Path) -> None:
     check_size(len(sheet.numbers) - 1, len(head[header]))
     for other in named:
         if other is not sheet and head[header] in other.head():
-            grid.left_out.append(f"the sheet {quoted(other.name)}, which has the same columns")
+            grid.leave_out(f"the sheet {quoted(other.name)}, which has the same columns")
     columns = zip(*islice(sheet.rows(), header, None), strict=True)
     grid.fill(head[header], (_column(one[1:]) for one in columns), sheet.numbers[header + 1 :])
-
-
-def _has_a_far_cell(path: Path) -> bool:
-    """Whether a sheet of an .xlsx file spans far more cells than its size could hold."""
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        for member in (one for one in archive.infolist() if "worksheets/" in one.filename):
-            with archive.open(member) as file:
-                xml = file.read(4096)
-                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', xml)
-                if not corner:  # Some writers do not state the extent. The last cell stands in.
-                    xml += file.read()
-                    corner = re.match(rb'<c r="([A-Z]+)(\d+)"', xml[xml.rfind(b'<c r="') :])
-            if corner:
-                width = sum(26**i * (letter - 64) for i, letter in enumerate(corner[1][::-1]))
-                if width * int(corner[2]) > max(member.file_size, 10**5):
-                    return True
-    return False
 
 
 def _dense_sheets(path: Path) -> list[Sheet]:

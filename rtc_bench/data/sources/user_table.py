@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +10,12 @@ import numpy as np
 from rtc_bench.data.dataset import Column, ColumnChoices, LocalSource, sample_rows
 from rtc_bench.data.reading.categories import Categories
 from rtc_bench.data.reading.design import ROLES, describe_role, make_design, read_role
-from rtc_bench.data.reading.features import Feature, FeatureReader, dropped, pool_rare_categories
+from rtc_bench.data.reading.features import Feature, FeatureReader, pool_rare_categories
 from rtc_bench.data.reading.formats import read_grid
 from rtc_bench.data.reading.grid import Grid, errors_in
 from rtc_bench.data.reading.target import check_classes, read_target
 from rtc_bench.data.reading.text import listed, quoted
+from rtc_bench.data.splits import Design
 from rtc_bench.data.table import Features, Table
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
@@ -39,18 +40,14 @@ class UserTable(LocalSource):
             labels = read_target(grid, target, declared=target in flags)
             roles = {flag: read_role(grid, n, flag) for n, flag in flags.items() if flag in ROLES}
             if "--weight" in roles and not (kept := roles["--weight"] > 0).all():
-                grid.left_out.append(f"{counted(int((~kept).sum()), 'row')} of weight 0")
-                grid.notes.append(f"Dropped {grid.left_out[-1]}.")
-                grid.drop_rows(grid.rows[~kept])
+                name = grid.find(self.columns.weight, "--weight")
+                grid.leave_out_rows(grid.cells(name)[~kept], "of weight 0")
                 labels = labels.take(np.flatnonzero(kept))
                 roles = {flag: values[kept] for flag, values in roles.items()}
             rows = sample_rows(len(grid.rows), max_rows)
             if n_unused := len(grid.rows) - len(rows):
-                grid.left_out.append(f"{counted(n_unused, 'row')} beyond --max-rows")
-                grid.notes.append(
-                    f"Using a fixed random sample of {len(rows):,} of the {len(grid.rows):,} rows. "
-                    "--max-rows changes that."
-                )
+                sampled = f", and kept a fixed random sample of {len(rows):,}"
+                grid.leave_out(f"{counted(n_unused, 'row')} beyond --max-rows", sampled)
             labels, roles = labels.take(rows), {flag: one[rows] for flag, one in roles.items()}
             check_classes(target, labels)
             design = make_design(grid, roles, len(rows))
@@ -60,7 +57,7 @@ class UserTable(LocalSource):
                 None: reader.infer,
                 "--numerical": reader.as_numbers,
                 "--categorical": reader.as_categories,
-                "--drop": lambda name: dropped(name, "as --drop asks"),
+                "--drop": reader.drop,
             } | dict.fromkeys(
                 ROLES, lambda name: Feature(describe_role(name, flags[name], roles[flags[name]]))
             )
@@ -69,13 +66,7 @@ class UserTable(LocalSource):
             lost = [one.about.name for one in features if one.about.read_as == "dropped"]
             if lost := [name for name in lost if flags.get(name) != "--drop"]:
                 grid.left_out.append(f"{counted(len(lost), 'column')} ({listed(lost, 10)})")
-            table = _assemble(grid, target, labels, features)
-            return replace(table, text_codes=_text_codes(grid, features, rows), design=design)
-
-
-def _text_codes(grid: Grid, features: Sequence[Feature], rows: np.ndarray) -> dict[str, np.ndarray]:
-    lost = [f.about for f in features if f.about.read_as == "dropped" or f.is_pooled]
-    return {about.name: grid.cells(about.name).factorize()[0][rows] for about in lost}
+            return _assemble(grid, target, labels, features, design)
 
 
 def _flags_by_column(grid: Grid, target: str, choices: ColumnChoices) -> dict[str, str]:
@@ -96,7 +87,9 @@ def _flags_by_column(grid: Grid, target: str, choices: ColumnChoices) -> dict[st
     return flags
 
 
-def _assemble(grid: Grid, target: str, labels: Categories, features: Sequence[Feature]) -> Table:
+def _assemble(
+    grid: Grid, target: str, labels: Categories, features: Sequence[Feature], design: Design
+) -> Table:
     numerical = {one.about.name: one.numbers for one in features if one.numbers is not None}
     categorical = {one.about.name: one.categories for one in features if one.categories}
     if not numerical and not categorical:
@@ -122,7 +115,9 @@ def _assemble(grid: Grid, target: str, labels: Categories, features: Sequence[Fe
         tuple(categorical),
         tuple(grid.notes),
         tuple(about[name] for name in grid.columns),
-        left_out=tuple(grid.left_out),
+        {one.about.name: one.lost_codes for one in features if one.lost_codes is not None},
+        design,
+        tuple(grid.left_out),
     )
 
 

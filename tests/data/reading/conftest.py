@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rtc_bench.data.dataset import ColumnChoices
-from rtc_bench.data.sources.user_table import UserTable
+from rtc_bench.data.sources.paths import open_tables
 
 
 @pytest.fixture
@@ -36,7 +36,8 @@ def load():
         path = content if isinstance(content, Path) else Path("t.csv")
         if content is not path:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return UserTable(path, ColumnChoices(target, **choices)).load(max_rows)
+        (source,) = open_tables(path, ColumnChoices(target, **choices))
+        return source.load(max_rows)
 
     return load
 

@@ -21,6 +21,7 @@ DATE_FORMATS += ["%d-%b-%y", "%B %d, %Y", "%a, %d %B %Y", "%Y年%m月%d日"]
 DATE_FORMATS += ["%d%b%Y", "%d%b%y", "%d%m%Y", "%m%d%Y", "%m.%Y", "%m/%Y", "%d%b%Y:%H:%M:%S"]
 TIME_FORMATS = ["%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.%f", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M"]
 TIME_FORMATS += ["%Y%m%dT%H%M%S", "%Y_%m_%d", "%a %b %d %H:%M:%S %Y", "%Y년 %m월 %d일"]
+TIME_FORMATS += ["%d%m%Y%H", "%m%d%Y%H%M", "%d%m%Y%H%M%S", "%d%m%Y %H:%M"]
 
 
 def serials(moments):
@@ -57,7 +58,7 @@ def test_stored_dates_equal_written_ones(load):
 def test_a_date_that_does_not_exist_is_missing(load_column):
     table = load_column(["30/02/2024", *["31/01/2024", "01/01/2020"] * 10])
     assert np.isnan(first_values(table, 2)).tolist() == [True, False]
-    assert "'30/02/2024' in row 2, which is no date" in table.notes[0]
+    assert "no usable date, such as '30/02/2024' in row 2" in table.notes[0]
 
 
 def test_ambiguous_dates_are_refused_with_a_way_out(load_column):
@@ -65,16 +66,28 @@ def test_ambiguous_dates_are_refused_with_a_way_out(load_column):
     with pytest.raises(InputError, match=r"'01/02/2024' in row 3 may have the day.*--date-format"):
         load_column(cells)
     assert load_column(cells, categorical=("x",)).categorical_names == ("x",)
-    with pytest.raises(InputError, match="row 2 has the day first, but '01/31/2024' in row 3"):
+    with pytest.raises(InputError, match="'31/01/2024' in row 2 has another order"):
         load_column(["31/01/2024", "01/31/2024"])
 
 
-def test_dates_in_an_unknown_format_are_not_dropped_as_identifiers(load, frame):
+@pytest.mark.parametrize("pattern", ["%d.%m.%Y %H.%M", "%Y-%m-%d_%H-%M", "%d%m%y", "%m%d%y%H"])
+def test_dates_in_doubt_are_neither_identifiers_nor_numbers(load, frame, pattern):
     frame = frame.assign(x=pd.date_range("2020-01-01", periods=60, freq="50D"))
-    written = frame.assign(x=frame["x"].dt.strftime("%d.%m.%Y %H.%M"))
-    with pytest.raises(InputError, match=r"in row 2 may be a date.*--date-format"):
+    written = frame.assign(x=frame["x"].dt.strftime(pattern))
+    with pytest.raises(InputError, match=r"in row 2 may be .*a date.*--date-format"):
         load(written)
-    assert load(written, date_format="%d.%m.%Y %H.%M").fingerprint() == load(frame).fingerprint()
+    assert load(written, date_format=pattern).fingerprint() == load(frame).fingerprint()
+
+
+def test_every_month_by_its_name(load_column):
+    days = [datetime(2000 + month, month, 1) for month in range(1, 13)]
+    table = load_column([f"{day:%B} 1st, {day:%Y}" for day in days])
+    np.testing.assert_array_equal(first_values(table, 12), serials(days))
+
+
+def test_dates_in_another_language_are_not_dropped_as_identifiers(load, frame):
+    with pytest.raises(InputError, match="in row 2 may be a date"):
+        load(frame.assign(x=[f"{n % 28 + 1}. März {1950 + n}" for n in range(60)]))
 
 
 def test_a_duration_may_pass_24_hours(load_column):
@@ -122,7 +135,7 @@ def test_a_first_field_that_can_only_be_a_year(load_column):
 
 
 def test_years_that_fit_either_end_or_century_are_refused(load_column):
-    with pytest.raises(InputError, match="'24/01/15' in row 2 may start or end with its year"):
+    with pytest.raises(InputError, match="'24/01/15' in row 2 may have the day or the year"):
         load_column(["24/01/15", "23/11/30"])
     with pytest.raises(InputError, match="either century"):
         load_column([f"3/26/{year:02}" for year in range(100)])

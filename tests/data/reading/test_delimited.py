@@ -50,3 +50,8 @@ def test_the_flag_names_any_separator(load, frame, written, sep):
 def test_a_file_that_is_split_wrongly_names_the_flag(load, frame):
     with pytest.raises(InputError, match="--sep"):
         load(frame.to_csv(index=False, sep=":"))
+
+
+def test_the_target_settles_the_separator(load):
+    rows = "".join(f"{n % 9 + 1} {100 + n},50 €;{n % 2}\n" for n in range(30))
+    assert load("price;churn\n" + rows).features.numerical[0, 0] == 1100.5

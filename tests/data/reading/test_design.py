@@ -15,7 +15,7 @@ from sweeps import RESULTS, with_example
 import rtc_bench
 from rtc_bench.data.checks import find_warnings
 from rtc_bench.data.dataset import ColumnChoices
-from rtc_bench.data.sources.user_table import UserTable
+from rtc_bench.data.sources.paths import open_tables
 from rtc_bench.errors import InputError
 from rtc_bench.models import find_model
 from rtc_bench.models.base import Training
@@ -33,7 +33,7 @@ ALL = {"group": "customer", "time": "day", "weight": "w"}
 
 def load(frame=FRAME, max_rows=None, **choices):
     frame.to_csv("t.csv", index=False, date_format="%d/%m/%Y")
-    return UserTable(Path("t.csv"), ColumnChoices("y", **choices)).load(max_rows)
+    return open_tables(Path("t.csv"), ColumnChoices("y", **choices))[0].load(max_rows)
 
 
 @pytest.mark.parametrize("max_rows", [None, 400])
@@ -41,8 +41,8 @@ def test_the_columns_split_and_weigh_the_rows_but_are_no_features(max_rows):
     frame = FRAME.assign(w=FRAME["w"].mask(FRAME.index < 10, 0))
     table = load(frame, max_rows, splits=2, **ALL)
     assert table.numerical_names + table.categorical_names == ("row", "x")
-    assert "Dropped 10 rows of weight 0." in table.notes
-    assert "roll forward" in table.notes[-1]
+    assert table.left_out[0] == "10 rows of weight 0"
+    assert "roll forward" in " ".join(table.notes)
     split = table.split(1)
     parts = split.problem.train, split.problem.val, split.problem.test
     train, val, test = rows = [frame.iloc[part.numerical[:, 0].astype(int)] for part in parts]
@@ -96,14 +96,15 @@ def test_a_column_has_one_role():
 @pytest.mark.parametrize(
     ("name", "autograd"), [("xgboost", False), ("mlp", False), ("realmlp", False), ("mlp", True)]
 )
-def test_models_learn_the_weighted_class_shares(name, autograd):
+def test_models_learn_the_weighted_class_shares(name, autograd, monkeypatch):
     labels = np.arange(600) % 2
     problem = load(FRAME[["x"]].assign(y=labels, w=1 + 3 * labels), weight="w").split(0).problem
     kind = find_model(name, "tabular")
+    if autograd:
+        network = kind(problem, Training(kind.defaults, 1, 0)).network
+        monkeypatch.setattr(type(network), "by_hand", lambda _: None)
     for weights, share in ((problem.train_weights, 0.8), (None, 0.5)):
         model = kind(replace(problem, train_weights=weights), Training(kind.defaults, 30, 0))
-        if autograd:
-            model._by_hand = None
         predicted = []
         for _ in range(30):
             model.step()

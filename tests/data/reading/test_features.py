@@ -18,7 +18,6 @@ def first_values(table, count):
         ["10-20", "20-30"],
         ["May", "June"],
         ["1st", "2nd", *(f"{i}th" for i in range(4, 30))],
-        ["١٢", "٣٤"],
         ["36 months", "60 months"],
         [*"23456789JQKA", "10"],
         [f"R{i}" for i in range(40)],

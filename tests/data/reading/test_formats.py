@@ -5,7 +5,7 @@ import gzip
 import lzma
 import unicodedata
 import zipfile
-from csv import QUOTE_NONE
+from csv import QUOTE_NONE, QUOTE_NONNUMERIC
 from pathlib import Path
 
 import numpy as np
@@ -86,11 +86,9 @@ SPELLINGS = {
     "totals": lambda f: csv(f) + "Total,9,9,9,,,60\n\nSource: us\n",
     "footer-under-the-target": lambda f: csv(f[["churn", *f.columns[:-1]]]) + "Source: us\n",
     "heading-under-the-target": lambda f: with_line(csv(f[["churn", *f.columns[:-1]]]), 9, "North"),
-    "comments-under-the-target": lambda f: with_line(
-        with_line(csv(f[["churn", *f.columns[:-1]]]), 9, "# checked"), 30, "# checked"
-    ),
     "comment-as-wide-as-a-row": lambda f: with_line(csv(f), 9, "# a, b, c, d, e, f, g"),
     "backslashes": lambda f: csv(f, quoting=QUOTE_NONE, escapechar="\\"),
+    "single-quotes": lambda f: csv(f, quotechar="'", quoting=QUOTE_NONNUMERIC),
     "header-again": lambda f: csv(f[:30]) + csv(f[30:]),
     "space-before-quotes": spaced,
     "stray-spaces": lambda f: csv(f.map(lambda v: f" {v}\xa0", "ignore").add_suffix(" ")),
@@ -114,11 +112,11 @@ def test_every_spelling_gives_the_table_itself(load, frame, spelling):
 @pytest.mark.parametrize(
     ("spelling", "said"),
     [
-        ("title", "Skipped 2 rows above the header in row 4, starting with 'Churn'."),
-        ("units", "Skipped row 2, a row of units"),
-        ("totals", "Skipped row 62, a row of totals"),
-        ("totals", "Skipped row 64, a remark: 'Source: us'"),
-        ("header-again", "the first in row 32"),
+        ("title", "Left out 2 rows above the header, starting with 'Churn'."),
+        ("units", "Left out 1 row of totals, units or remarks, such as 'years' in row 2."),
+        ("totals", "Left out 1 row of totals, units or remarks, such as 'Total' in row 62."),
+        ("footer-under-the-target", "such as 'Source: us' in row 62."),
+        ("header-again", "Left out 1 row like the header"),
         ("empty-rows", "Skipped 4 empty rows"),
         ("windows-1252", "read as cp1252"),
         ("pandas-index", "Dropped 'column 1': a row number"),
@@ -144,7 +142,7 @@ def test_workbook_with_a_title_and_a_sheet_that_describes_the_columns(load, fram
     table = load(Path("t.xlsx"))
     assert table.fingerprint() == code_table("t", frame.drop(2301), "churn").fingerprint()
     assert "Read the sheet 'Data', and not 'About'." in table.notes
-    assert "Dropped 1 row without a label, starting with row 2307." in table.notes
+    assert "Left out 1 row without a label, such as '' in row 2307." in table.notes
 
 
 def test_zipped_csv(load, frame):
@@ -186,6 +184,10 @@ def test_any_characters_in_names_and_labels(load, first_row):
 def test_a_label_that_equals_the_targets_name_is_data(load):
     table = load(pd.DataFrame({"x": [0.5, 2] * 10, "spam": ["spam", "ham"] * 10}).to_csv(), "spam")
     assert table.labels.tolist() == [1, 0] * 10
+
+
+def test_a_row_that_equals_numbered_names_is_data(load):
+    assert load("0,1,2\n" + "0,1,2\n3,1,0\n" * 10, "2").shape.n_rows == 20
 
 
 def test_numbers_as_column_names(load, frame):

@@ -1,4 +1,7 @@
+from decimal import Decimal
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from rtc_bench.errors import InputError
@@ -41,6 +44,8 @@ def first_values(table, count):
         (["Fr. 12.-", "Fr. 1'200.50"], [12, 1200.5]),
         ([" $ -   ", " $ 1,200.50 ", " $ (3.00)", "$-"], [0, 1200.5, -3, 0]),
         (["- €", "12,50 €"], [0, 12.5]),
+        (["١٢", "٣٤٫٥", "۱۲", "१२"], [12, 34.5, 12, 12]),  # noqa: RUF001
+        (["1.0D+03", "-2.5d-01"], [1000, -0.25]),
         (["-Inf", "$3"], [NAN, 3]),
         (["1", "NA", "n/a", "?", "", "-", "#DIV/0!", "inf", "1e300", "9"], [1, *[NAN] * 8, 9]),
     ],
@@ -64,7 +69,7 @@ def test_other_columns_settle_the_decimal_mark(load_column, cells, other, value)
         (["979", "12.345"], ";", 0.5, r"'12\.345' in row 3"),
         (["979", "12,345"], "\t", "0,5", "'12,345' in row 3"),
         (["1,234", "5,678"], "|", 7, "'1,234' in row 2"),
-        (["1.5", "2,5", "1,234"], ",", 7, "row 2 has a decimal point, but '2,5' in row 3"),
+        (["1.5", "2,5", "1,234"], ",", 7, "'1,234' in row 4"),
     ],
 )
 def test_a_mark_that_nothing_settles_is_refused(load_column, cells, separator, other, said):
@@ -114,7 +119,13 @@ def test_a_typo_among_numbers_is_missing_and_named(load, frame):
     np.testing.assert_array_equal(
         table.features.numerical[:, 0], frame["age"].mask(frame.index == 7)
     )
-    assert "'about 40' in row 9, which is no number" in table.notes[0]
+    assert "'about 40' in row 9" in table.notes[0]
+    assert table.left_out == ("1 cell of 'age' with no usable number",)
+
+
+def test_stored_decimals_are_not_in_doubt(load):
+    frame = pd.DataFrame({"x": [Decimal("1.234"), Decimal("5.678")] * 10, "churn": [0, 1] * 10})
+    assert first_values(load(frame.to_parquet()), 1) == np.float32(1.234)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def test_numeric_labels_sort_as_numbers_and_one_is_one_however_written(load):
     table = load(pd.DataFrame({"x": 0.5, "churn": labels}))
     assert table.class_names == ("-1", "2", "10")
     assert table.labels[:5].tolist() == [2, 1, 1, 2, 0]
-    assert "Dropped 5 rows without a label, starting with row 7. 'NA' counted" in table.notes[0]
+    assert "Left out 5 rows without a label, such as 'NA' in row 7." in table.notes[0]
 
 
 def test_a_label_that_is_a_word_is_a_class(load):
@@ -31,17 +31,40 @@ def test_beside_numbers_or_answers_a_marker_is_no_label(load, pair, gap):
     assert (table.class_names, table.left_out) == (pair, ("10 rows without a label",))
 
 
-@pytest.mark.parametrize("gap", ["NA", "-", "Null", "N.A.", "#NV", "#N/D", "(null)", "??", "-999"])
+@pytest.mark.parametrize(
+    "gap",
+    [
+        "NA",
+        "-",
+        "Null",
+        "N.A.",
+        "#NV",
+        "(null)",
+        "-999",
+        "b'?'",
+        "b''",
+        "# checked",
+    ],
+)
 def test_beside_other_words_a_flag_says_what_a_marker_is(load, gap):
     frame = labelled(["cat", "dog", gap] * 10)
-    with pytest.raises(InputError, match=f"'{re.escape(gap)}' in row 4 may be a class.*--missing="):
+    with pytest.raises(
+        InputError, match=f"{re.escape(repr(gap))} in row 4 may be a class.*--missing="
+    ):
         load(frame)
     assert load(frame, missing=(gap,)).class_names == ("cat", "dog")
     assert load(frame, categorical=("churn",)).shape.n_classes == 3
 
 
 @pytest.mark.parametrize(
-    "labels", [("+", "-", "0"), ("-", "x"), ("A", "A+", "A-"), ("Mild", "None", "Severe")]
+    "labels",
+    [
+        ("+", "-", "0"),
+        ("-", "x"),
+        ("A", "A+", "A-"),
+        ("Mild", "None", "Severe"),
+        ("A", "C", "C#", "F", "N", "T", "Y"),
+    ],
 )
 def test_markers_that_the_others_show_to_be_classes(load, labels):
     assert load(labelled(labels * 10)).class_names == labels
@@ -66,9 +89,16 @@ def test_letter_case_makes_no_class_and_no_category(load):
         ("a", "A", "b"),
         ("yes", "Y", "no"),
         ("1", "yes", "0"),
+        ("T", "TRUE", "F"),
+        ("T", "TRUE", "maybe"),
+        ("01", "1", "2"),
+        ("1.10", "1.1", "x"),
+        ("١", "1", "2"),  # noqa: RUF001
+        ("b'cat'", "cat", "dog"),
         (">50K", ">50K.", "<=50K"),
         ("sí", "si", "no"),
         ("no", "no # check", "yes"),
+        ("4", "4#check", "5"),
         ("a b", "a_b", "c"),
     ],
 )

@@ -19,7 +19,8 @@ def assert_ordered(load, written, truth, parquet=False, **choices):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["%d%m%Y", "%m%d%Y", "%Y%m%d", "%d/%m/%y", "%d.%m.%y", "%d%b%Y", "%Y%m%d%H%M"]
+    "pattern",
+    ["%d%m%Y", "%m%d%Y", "%Y%m%d", "%d/%m/%y", "%d.%m.%y", "%d%b%Y", "%Y%m%d%H%M", "%d%m%Y%H"],
 )
 def test_days(load, pattern):
     assert_ordered(load, DAYS.dt.strftime(pattern), DAYS)
@@ -68,8 +69,6 @@ def test_numbers(load, numbers):
                 "%y%m%d",
                 "%y/%m/%d",
                 "%y.%m.%d",
-                "%d%m%Y%H%M",
-                "%d%m%Y%H",
                 "%d%m%y%H%M",
                 "%m%d%y%H%M%S",
                 "%Y%d%m",
@@ -82,7 +81,7 @@ def test_numbers(load, numbers):
 )
 def test_an_order_in_doubt_needs_the_flag(load, truth, pattern):
     written = truth.dt.strftime(pattern)
-    with pytest.raises(InputError, match=r"in row \d+.*--date-format"):
+    with pytest.raises(InputError, match=r"(?=.*in row \d+).*--date-format"):
         assert_ordered(load, written, truth)
     assert_ordered(load, written, truth, date_format=pattern)
 

@@ -1,36 +1,76 @@
+import struct
 import tracemalloc
+import zipfile
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
 
+from rtc_bench.errors import InputError
 
-@pytest.mark.parametrize("far", ["Z50000", "XFD50000", "XFD40"])
-def test_a_far_cell_takes_no_memory(load, frame, far, monkeypatch):
-    frame = frame.assign(day=pd.date_range("2020-01-01", periods=60, freq="50D"))
-    with pd.ExcelWriter("t.xlsx") as book:
-        frame.to_excel(book, sheet_name="Data", index=False, startrow=2)
-        book.sheets["Data"][far] = " " if far == "XFD40" else "oops"
-    # calamine's memory is not traced, and is that of every cell up to the far one.
-    monkeypatch.delattr("rtc_bench.data.reading.workbook.CalamineWorkbook")
-    expected = load(frame).fingerprint()
+
+def load_in_little_memory(load, path):
     tracemalloc.start()
     try:
-        assert load(Path("t.xlsx")).fingerprint() == expected
+        table = load(Path(path))
         assert tracemalloc.get_traced_memory()[1] < 10**7
+        return table
     finally:
         tracemalloc.stop()
 
 
-def test_a_far_cell_in_a_sheet_that_states_no_extent(load, frame, monkeypatch):
+@pytest.mark.parametrize("far", ["ZZ5000", "XFD100"])
+def test_a_far_cell_takes_no_memory(load, frame, far):
+    frame = frame.assign(day=pd.date_range("2020-01-01", periods=60, freq="50D"))
+    with pd.ExcelWriter("t.xlsx") as book:
+        frame.to_excel(book, sheet_name="Data", index=False, startrow=2)
+        book.sheets["Data"][far] = "oops"
+    expected = load(frame).fingerprint()
+    assert load_in_little_memory(load, "t.xlsx").fingerprint() == expected
+
+
+def test_a_far_cell_in_a_sheet_that_states_no_extent(load, frame):
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
     for row in [list(frame), *frame.to_numpy().tolist(), *[[]] * 9000, [*[None] * 500, "oops"]]:
         sheet.append(row)
     book.save("t.xlsx")
-    monkeypatch.delattr("rtc_bench.data.reading.workbook.CalamineWorkbook")
-    assert load(Path("t.xlsx")).fingerprint() == load(frame).fingerprint()
+    expected = load(frame).fingerprint()
+    assert load_in_little_memory(load, "t.xlsx").fingerprint() == expected
+
+
+def write_ods(far_cell):
+    """Empty cells follow each row, and empty rows the table, as LibreOffice writes them."""
+
+    def row(*cells):
+        return f"<table:table-row>{''.join(cells)}</table:table-row>"
+
+    def text(value):
+        paragraph = f"<text:p>{value}</text:p>"
+        return f'<table:table-cell office:value-type="string">{paragraph}</table:table-cell>'
+
+    gap = '<table:table-cell table:number-columns-repeated="1000"/>'
+    rows = [row(text(x), text(y), gap) for x, y in [("x", "churn"), *[(0.5, "a"), (2, "b")] * 9]]
+    rows.append(f'<table:table-row table:number-rows-repeated="9000">{gap}</table:table-row>')
+    if far_cell:
+        rows.append(row(gap, text("oops")))
+    with zipfile.ZipFile("t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml", f'<table:table table:name="a">{"".join(rows)}</table:table>'
+        )
+    return Path("t.ods")
+
+
+def test_a_far_cell_in_other_workbooks_is_refused_before_it_takes_memory(load):
+    assert load(write_ods(far_cell=False)).shape.n_rows == 18
+    with pytest.raises(InputError, match="reaches row 9,021 and column 1,002"):
+        load(write_ods(far_cell=True))
+    dimensions = struct.pack("<HHIIHHH", 0x200, 14, 0, 65_536, 0, 256, 0)
+    with pytest.raises(InputError, match="reaches row 65,536 and column 256"):
+        load(b"\xd0\xcf\x11\xe0" + dimensions)
 
 
 def test_another_sheet_of_the_same_table_is_said_to_be_left_out(load, frame):

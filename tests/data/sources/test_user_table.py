@@ -7,8 +7,7 @@ import pytest
 from sklearn.impute import SimpleImputer
 
 from rtc_bench.data.dataset import ColumnChoices
-from rtc_bench.data.sources.user_table import UserTable
-from rtc_bench.data.splits import split_rows
+from rtc_bench.data.sources.paths import open_tables
 
 
 @pytest.fixture
@@ -20,11 +19,15 @@ def frame():
 
 def load(frame, max_rows=None):
     frame.to_csv("t.csv", index=False)
-    return UserTable(Path("t.csv"), ColumnChoices("churn")).load(max_rows)
+    return open_tables(Path("t.csv"), ColumnChoices("churn"))[0].load(max_rows)
+
+
+def split_rows(frame, index):
+    return load(frame).design.rows(len(frame), index)
 
 
 def test_gaps_are_filled_from_the_training_rows_and_flagged(frame):
-    rows = split_rows(60, 1)
+    rows = split_rows(frame, 1)
     frame.loc[[*rows.train[:9], *rows.val[:2], rows.test[0]], "income"] = np.nan
     frame.loc[rows.test[:3], "balance"] = np.nan
     table = load(frame)
@@ -42,7 +45,7 @@ def test_gaps_are_filled_from_the_training_rows_and_flagged(frame):
 
 
 def test_a_column_that_no_training_row_has(frame):
-    frame["rare"] = pd.Series({split_rows(60, 0).test[0]: 5.5})
+    frame["rare"] = pd.Series({split_rows(frame, 0).test[0]: 5.5})
     problem = load(frame).split(0).problem
     assert problem.train.numerical[:, -1].tolist() == [0] * len(problem.train)
     assert problem.test.numerical[:2, -1].tolist() == [5.5, 0]
@@ -63,11 +66,11 @@ def test_models_learn_from_the_gap_itself(cli, model):
 
 
 def test_subsampling_is_said(frame):
-    assert "sample of 30 of the 60 rows" in load(frame, max_rows=30).notes[0]
+    assert load(frame, max_rows=30).left_out == ("30 rows beyond --max-rows",)
 
 
 @pytest.mark.parametrize("file", ["my.data.csv", "my.data.CSV.GZ", "my.data.parquet"])
 def test_source_is_named_after_its_file_and_can_go_to_a_worker(file):
-    source = UserTable(Path("folder") / file, ColumnChoices("y", drop=("id",)))
+    (source,) = open_tables(Path("folder") / file, ColumnChoices("y", drop=("id",)))
     assert source.name == "my.data"
     assert {source} == {pickle.loads(pickle.dumps(source))}
