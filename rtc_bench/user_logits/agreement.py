@@ -13,7 +13,8 @@ from rtc_bench.user_logits.classes import REMEDY, Classes, are_numbered, words_o
 # In standard errors: evidence that chance would hardly give.
 _CLEAR = 3
 _MIN_ROWS = 20
-_SCORE_NAME = re.compile(r"\b(logit|margin|prob|score|pred|out|class|label)|^[zp]\b|^\d+$")
+# What a name says that its column holds. A bare number names a class.
+_KINDS = re.compile(r"\b(logit|margin|prob|score|pred|out|class|label|[zp]\b|^(?=\d+$))")
 
 
 def rows_to_judge_by(labels: np.ndarray, count: int) -> np.ndarray:
@@ -26,21 +27,22 @@ def rows_to_judge_by(labels: np.ndarray, count: int) -> np.ndarray:
 def check_all_are_scores(classes: Classes, n_candidates: int, logits: np.ndarray) -> None:
     """Taken for a class, a column of amounts, epochs or predictions would change every result."""
     columns, absent = classes.columns, classes.absent
-    words = [words_of(name) or name for name in columns]
-    n_scores = sum(bool(_SCORE_NAME.search(one)) for one in words)
-    is_series = any(len({one.split()[end] for one in words}) == 1 for end in (0, -1))
-    is_declared = n_scores == len(columns) and (is_series or are_numbered(columns))
+    kinds = {tuple(_KINDS.findall(words_of(name))) for name in columns}
+    are_letters = max(map(len, columns)) == 1
+    is_declared, is_silent = len(kinds) == 1 and kinds != {()}, kinds == {()} or are_letters
     is_short = len(logits) < _MIN_ROWS
     if absent:
         top = np.delete(logits, absent, axis=1).max(axis=1, keepdims=True)
         copies_top = not is_short and (logits[:, absent] == top).all(axis=0).any()
-        is_certain = (is_declared or max(map(len, columns)) == 1) and not copies_top
-    elif len(columns) == n_candidates == 2 and not n_scores:
+        is_certain = (is_declared or are_letters) and not copies_top
+    elif len(columns) == n_candidates == 2 and is_silent:
         # One of two logits falls as the other rises, or is the reference, which is 0.
         are_opposed = logits.sum(axis=1).std() < np.diff(logits).std() / 2
         is_certain = is_short or are_opposed or not logits.any(axis=0).all()
     else:
-        is_certain = is_declared or len(columns) == n_candidates != 2
+        is_certain = (
+            is_declared or len(columns) == 1 or (is_silent and len(columns) == n_candidates)
+        )
     is_named = not (absent or classes.by_position or are_numbered(columns))
     if not (is_certain or is_named):
         raise InputError(

@@ -140,6 +140,7 @@ def _one_score(labels: Categories, column: str, positive: str | None) -> Classes
 
 def _named_class(name: str, labels: Sequence[str]) -> int | None:
     """The one of two labels that a name holds as a word, or else the one that means yes."""
+    name, *labels = (one.replace(" ", "_") for one in (name, *labels))
     for pair, (spelled,) in _spellings(labels, [name]):
         # The longer label wins, as p_not_spam holds both spam and not_spam.
         first, second = (

@@ -161,16 +161,20 @@ def _classes_and_labels(
     cells = grid.cells(grid.find(target, "--target"))
     named = {re.split(r"[ _\[(]", name.rstrip("])"))[-1] for name in columns}
     as_written = len(set(map(name_key, columns))) < len(columns)
-    labels = read_categories(cells, ("?", *_IGNORE_INDEX), named, as_written=as_written)
-    # A word such as NA is a class if a column is named so or is left for it.
-    if len(labels.names) != (
-        len(saved.classes) if saved and saved.classes else max(len(columns), 2)
-    ):
-        missing = (*MISSING_NUMBER, *_IGNORE_INDEX)
-        labels = read_categories(cells, missing, named, as_written=as_written)
+    labels, fewer = (
+        read_categories(cells, (*missing, *_IGNORE_INDEX), named, as_written=as_written)
+        for missing in (["?"], MISSING_NUMBER)
+    )
     if not labels.names:
         raise InputError(f"the target {quoted(target)} is empty in every row.")
-    classes = (saved.match if saved else match_classes)(labels, columns, positive)
+    match = saved.match if saved else match_classes
+    try:
+        classes = match(labels, columns, positive)
+    except InputError:
+        # A word such as NA is a class if the columns have room for it, and otherwise no label.
+        if not 0 < len(fewer.names) < len(labels.names):
+            raise
+        labels, classes = fewer, match(fewer, columns, positive)
     if positive is not None and len(classes.columns) > 1:
         raise InputError(
             f"--positive is for one column of scores, but it has {listed(classes.columns)}. "

@@ -27,8 +27,9 @@ def split_lists(grid: Grid, kept: Collection[str]) -> None:
         text = pc.replace_substring_regex(grid.columns[name].cast(pa.string()), _WRAPPING, " ")
         lists = pc.split_pattern(pc.utf8_trim_whitespace(text), " ")
         lengths = pc.list_value_length(lists).to_pandas()
-        # A list that is unlike the others leaves gaps, and one of many lengths holds no logits.
-        if (is_usual := lengths == lengths.median()).mean() >= 0.9:
+        are_numbers = matches(pd.Series(text, dtype=TEXT), r"(?i)([-+\d.e ]|inf|nan)+")
+        # A list that is unlike the others leaves gaps. Lists of many lengths hold no logits.
+        if (is_usual := are_numbers & (lengths == lengths.median())).mean() >= 0.9:
             del grid.columns[name]
             grid.add(plain_columns(name, pc.if_else(is_usual.to_numpy(), lists, None)))
 

@@ -69,6 +69,8 @@ BINARY_FILES = {
     "of no": (one(ANSWERS, probNo=expit(-MARGIN)), []),
     "of 0, which is no": (one(ANSWERS, p0=expit(-MARGIN)), []),
     "by name": (one(CHURN, p_churned=expit(MARGIN)), []),
+    "by the longer name": (one(np.array(["spam", "not spam"])[BINARY], m_not_spam=MARGIN), []),
+    "beside JSON": (one(m=MARGIN, about='{"a": 1}'), []),
     "by flag": (one(CHURN, score=MARGIN), ["--positive", "Churned"]),
     "flag over name": (one(output_0=MARGIN), ["--positive", "1"]),
     "declared logits": (one(x0=-MARGIN / 2, x1=MARGIN / 2), ["--logits"]),
@@ -87,6 +89,14 @@ REFUSED = {
     "words not in sorted order": (many(labels=np.roll(WORDS, 1)[Y]), "far better"),
     "two sorted orders": (many(labels=[f"class{k + 1}" for k in Y]), "paired in two ways"),
     "an amount": (one(amount=AMOUNT, output=MARGIN), "--drop"),
+    "a label and its score": (
+        one(pred_label=(MARGIN > 0) * 1, pred_score=MARGIN),
+        "may not all be",
+    ),
+    "a weight as a third class": (
+        one(Y % 3 + 1, z0=Z[:, 0], z1=Z[:, 1], weight=AMOUNT),
+        "may not all be",
+    ),
     "a large amount": (one(a=100 * AMOUNT, b=MARGIN), "--drop"),
     "an amount after the classes": (one(a=-MARGIN, b=MARGIN, amount=AMOUNT), "--drop"),
     "a column that says nothing": (one(a=AMOUNT, b=MARGIN), "may not all be"),

@@ -52,7 +52,8 @@ def _dialect(start: str, given: str | None, target: str | None) -> Dialect:
     allowed = given or "".join(
         one for one in _SEPARATORS if one in start and rows_naming(_head(start, one), target)
     )
-    found = Sniffer().sniff(start[:_SNIFFED_CHARACTERS], allowed or _SEPARATORS + " ")
+    sample = start[:_SNIFFED_CHARACTERS].replace("\0", "")
+    found = Sniffer().sniff(sample, allowed or _SEPARATORS + " ")
     # The first lines may have no quote, and a single column has no separator.
     return {
         "delimiter": (found and found.delimiter) or allowed[:1] or "\t",

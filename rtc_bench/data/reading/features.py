@@ -45,9 +45,9 @@ _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index)$|^id[^a-z]|^unnamed: \d|^column
 # Text that could not be read and hardly repeats, but is not like an identifier either.
 _NEAR_MISSES = {
     "an amount": r"\D{1,8}\d[\d,.' ]*[.,]\d\d\D{0,8}|\d[\d,.' ]*[.,]\d\d .{1,10}",
-    "a date": rf"(\pL+\.?,? )?(\d\d?\W{{1,2}}(\d\d|\pL[\pL ]+\.?)\W|\d\d_\d\d_){YEAR}( .{{1,20}})?"
-    rf"|{YEAR}[-_/.]\d\d[-_/.]\d\d([T_ ][\d\W_]+\w{{0,4}})?|{YEAR}\d{{4}}[T_ ][\d:]{{4,8}}Z?"
-    rf"|.* \d\d:\d\d.* {YEAR}",
+    "a date": rf"(\pL+\.?,? )?\d\d?[\W_]+(\d\d|(de )?\pL+\.?( de)?)[\W_]{YEAR}( .{{1,20}})?"
+    rf"|{YEAR}[-_/.]\d\d[-_/.]\d\d([T_ ][\d\W_]+\w{{0,4}})?"
+    rf"|({YEAR}\d{{4}}|\d{{4}}{YEAR})[T_ ][\d:]{{2,8}}",
 }
 
 
@@ -86,9 +86,9 @@ class FeatureReader:
 
     def _parse(self, cells: pd.Series) -> Parsed | None:
         """The cells as dates or as numbers, if half of their values are."""
-        if fits_format(cells, self._date_format):
+        if fits_format(cells, self._date_format) or are_dates_in_digits(cells):
             return read_dates(cells, self._date_format)
-        if number_share(cells) >= MOST and not are_dates_in_digits(cells):
+        if number_share(cells) >= MOST:
             return self._numbers.read(cells)
         values = spread(cells, 5000).drop_duplicates()
         if date_share(cells) >= 0.5 or date_share(values) >= 0.5:

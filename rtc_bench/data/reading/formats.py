@@ -70,9 +70,10 @@ def _read(grid: Grid, path: Path) -> None:
 def _decoded(grid: Grid, content: bytes) -> bytes:
     kind = next((kind for start, kind in _NO_TABLES.items() if re.match(start, content)), None)
     encoding = grid.choices.encoding or text_file.guess_encoding(content)
-    if kind or not encoding:
-        formats = "Give a CSV, TSV, Parquet, ARFF or Excel file."
-        raise InputError(f"it looks like {kind or 'binary data'}. {formats}")
+    if kind:
+        raise InputError(f"it looks like {kind}. Give a CSV, TSV, Parquet, ARFF or Excel file.")
+    if not encoding:
+        raise InputError("it looks like binary data. If it is a table in text, add --encoding.")
     if not grid.choices.encoding and encoding == "ascii":
         return content
     if not (grid.choices.encoding or encoding.startswith("utf")):

@@ -165,7 +165,8 @@ def _read_shape(text: str) -> _Shape:
     margins = len(before), len(text) - parts.end(2)
     unit = prefix + re.sub(r"(?<=\w{3})s$", "", suffix)  # 1 year, 2 years
     is_money = _is_currency(unit) or (is_priced and not suffix)
-    return _Shape(_marks(digits), digits, margins, sign, unit, is_money)
+    marks = _marks(digits)
+    return _Shape(marks, digits, margins, sign, unit, is_money) if marks else _Shape()
 
 
 def _marks(digits: str) -> tuple[str, ...]:
@@ -218,7 +219,7 @@ def _convert(text: pd.Series, codes: np.ndarray, shapes: list[_Shape], mark: str
     """A number that is well formed only with the other mark leaves no doubt either."""
     alike: dict[tuple, list[int]] = {}
     for code, shape in enumerate(shapes):
-        if shape.marks and shape.digits:
+        if shape.digits:
             used = mark if mark in shape.marks else shape.marks[0]
             swaps = dict.fromkeys(".,' ’", "") | {used: ".", "d": "e", "D": "e"}
             needed = tuple(pair for pair in swaps.items() if pair[0] in shape.digits)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,11 @@ def filled(cells: pd.Series, missing: Collection[str] = ()) -> pd.Series:
 
 def figures(cells: pd.Series) -> pd.Series:
     """The cells that may be numbers or dates, with the digits and spaces of any script as ASCII."""
+    with suppress(pa.ArrowInvalid):  # A column with gaps makes 31012021.0 of 31012021.
+        cells = cells.astype("int64[pyarrow]") if cells.dtype.kind == "f" else cells
     text = filled(cells, MISSING_NUMBER)
+    if len(text) and pc.ends_with(arrow(text), ".0").to_numpy().mean() > 0.5:
+        text = text.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     if pc.string_is_ascii(arrow(text)).to_numpy().all():
         return text
     text = pd.Series(pc.utf8_normalize(arrow(text), "NFKC"), text.index, TEXT, text.name)

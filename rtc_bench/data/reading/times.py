@@ -41,7 +41,10 @@ _MAX_YEARS = 40
 def are_dates_in_digits(cells: pd.Series) -> bool:
     """Whether numbers are like 31012021 or 01.2021. Those like 310121 are refused."""
     starts = arrow(cells)[:50].drop_null()[:5].to_pylist()
-    if sum(bool(re.fullmatch(rf"\s*(\d{{5,14}}|\d\d?\.{YEAR})\s*", str(n))) for n in starts) < 3:
+    if (
+        sum(bool(re.fullmatch(rf"\s*(\d{{5,14}}(\.0)?|\d\d?\.{YEAR})\s*", str(n))) for n in starts)
+        < 3
+    ):
         return False
     text = sample(cells)
     # Chance makes no such column, unless its numbers all lie close together.
@@ -63,8 +66,8 @@ def read_times(grid: Grid, name: str) -> np.ndarray:
         return NumberReader(grid).read(cells).values
     if cells.dtype.kind == "M" or fits_format(cells, date_format):
         return read_dates(cells, date_format).values
-    # A spreadsheet makes 1.202 of 01.2020, and a table with gaps 31012021.0 of 31012021.
-    text = figures(cells).reindex(cells.index).str.replace(r"^(\d{5,})\.0$", r"\1", regex=True)
+    # A spreadsheet makes 1.202 of 01.2020.
+    text = figures(cells).reindex(cells.index)
     text = text.str.replace(r"^(\d\d?[.,](?:19|20)\d)$", r"\g<1>0", regex=True)
     few = sample(text)
     for pattern in _PERIODS:

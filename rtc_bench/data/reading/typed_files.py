@@ -24,7 +24,7 @@ def read_parquet(grid: Grid, path: Path) -> None:
         batches = file.iter_batches(2**11 if has_lists else 2**20, use_threads=False)
         table = pa.Table.from_batches(batches, file.schema_arrow)
     if indices := [name for name in table.column_names if name.startswith("__index_level_")]:
-        grid.notes.append("Dropped the row index that pandas saved.")
+        grid.leave_out("the row index that pandas saved")
     table, found = table.drop_columns(indices), []
     for name, column in zip(table.column_names, table.columns, strict=True):
         found += (parts := plain_columns(name, column))

@@ -70,13 +70,22 @@ def test_ambiguous_dates_are_refused_with_a_way_out(load_column):
         load_column(["31/01/2024", "01/31/2024"])
 
 
-@pytest.mark.parametrize("pattern", ["%d.%m.%Y %H.%M", "%Y-%m-%d_%H-%M", "%d%m%y", "%m%d%y%H"])
+@pytest.mark.parametrize(
+    "pattern", ["%d.%m.%Y %H.%M", "%Y-%m-%d_%H-%M", "%d%m%Y %H", "%d%m%y", "%m%d%y%H"]
+)
 def test_dates_in_doubt_are_neither_identifiers_nor_numbers(load, frame, pattern):
     frame = frame.assign(x=pd.date_range("2020-01-01", periods=60, freq="50D"))
     written = frame.assign(x=frame["x"].dt.strftime(pattern))
     with pytest.raises(InputError, match=r"in row 2 may be .*a date.*--date-format"):
         load(written)
     assert load(written, date_format=pattern).fingerprint() == load(frame).fingerprint()
+
+
+def test_dates_in_digits_that_a_gap_turned_into_floats(load):
+    frame = pd.DataFrame({"x": [*MOMENTS, None] * 4, "churn": [0, 1] * 8})
+    floats = frame.assign(x=frame["x"].dt.strftime("%d%m%Y%H%M").astype(float))
+    found = {load(one).fingerprint() for one in (frame, floats, floats.to_parquet())}
+    assert len(found) == 1
 
 
 def test_every_month_by_its_name(load_column):

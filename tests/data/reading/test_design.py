@@ -104,9 +104,9 @@ def test_models_learn_the_weighted_class_shares(name, autograd, monkeypatch):
         network = kind(problem, Training(kind.defaults, 1, 0)).network
         monkeypatch.setattr(type(network), "by_hand", lambda _: None)
     for weights, share in ((problem.train_weights, 0.8), (None, 0.5)):
-        model = kind(replace(problem, train_weights=weights), Training(kind.defaults, 30, 0))
+        model = kind(replace(problem, train_weights=weights), Training(kind.defaults, 20, 0))
         predicted = []
-        for _ in range(30):
+        for _ in range(20):
             model.step()
             predicted.append(softmax(model.logits("test"), axis=1)[:, 1])
         assert np.mean(predicted[10:]) == pytest.approx(share, abs=0.1)

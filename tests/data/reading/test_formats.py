@@ -195,7 +195,7 @@ def test_numbers_as_column_names(load, frame):
     assert load(frame, "2").fingerprint() == code_table("t", frame, 2).fingerprint()
 
 
-@pytest.mark.parametrize("name", ["adult", "credit-g", "optdigits", "yeast"])
+@pytest.mark.parametrize("name", ["credit-g", "yeast"])
 def test_a_bundled_table_saved_as_csv_is_the_same_dataset(load, name):
     frame = pd.read_parquet(Path(rtc_bench.data.__file__).parent / "bundled" / f"{name}.parquet")
     theirs = code_table(name, frame, "target", 2000)

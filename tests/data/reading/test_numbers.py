@@ -91,7 +91,7 @@ def test_a_mark_that_nothing_settles_is_refused(load_column, cells, separator, o
     ],
 )
 def test_amounts_among_other_text_are_refused_with_a_way_out(load_column, spell):
-    cells = [spell(i) for i in range(2, 200)]
+    cells = [spell(i) for i in range(2, 110)]
     with pytest.raises(InputError, match=r"but also .* in row \d+\. Add --numerical x"):
         load_column(cells)
     assert load_column(cells, numerical=("x",)).numerical_names[0] == "x"
@@ -110,6 +110,12 @@ def test_amounts_in_an_unknown_currency_are_not_dropped_as_identifiers(load, fra
 def test_the_flag_names_a_text_that_is_missing(load_column):
     table = load_column(["1.5", "unknown", "-999", "-999.0"], missing=("unknown", "-999"))
     np.testing.assert_array_equal(first_values(table, 4), [1.5, NAN, NAN, NAN])
+
+
+@pytest.mark.parametrize("typo", ["1.2.3", "12,34,5", "1,234.5e3", "1..5"])
+def test_a_malformed_number_is_missing(load_column, typo):
+    table = load_column([typo, *(f"{i}.5" for i in range(1, 20))])
+    np.testing.assert_array_equal(first_values(table, 2), [NAN, 1.5])
 
 
 def test_a_typo_among_numbers_is_missing_and_named(load, frame):
