@@ -35,10 +35,10 @@ _MINUTES = [one + zone for zone in ("", "%z") for one in ("%M:%S", "%M", "%M:%S.
 _PARTS = r"^(?P<date>.*?)(?:(?:^|[-_t:,日 ])(?P<hour>\d\d?):(?P<minutes>\d\d.*))?$"
 # What brings a cell, its date and its minutes into the forms above.
 _TIDY_CELL = {
-    rf"^({YEAR})(0\d|1[0-2])(\d\d)[t_ ](\d\d):?": r"\1 \2 \3 \4:",
-    rf"^(\D+\d\d?)( \d\d:.*) ({YEAR})$": r"\1 \3\2",
-    rf"^(\d\d?)(\d\d)({YEAR})[t_ ]?(\d\d)$": r"\1 \2 \3 \4:00",
+    r"^(\d{9,10})$": r"\g<1>00",
+    rf"^({YEAR})(0\d|1[0-2])(\d\d)[t_ ]?(\d\d):?": r"\1 \2 \3 \4:",
     rf"^(\d\d?)(\d\d)({YEAR})[t_ ]?(\d\d):?": r"\1 \2 \3 \4:",
+    rf"^(\D+\d\d?)( \d\d:.*) ({YEAR})$": r"\1 \3\2",
 }
 _TIDY_DATE = {
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)": r"\1",

@@ -44,7 +44,7 @@ _MIN_ID_ROWS = 20
 _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index)$|^id[^a-z]|^unnamed: \d|^column 1$)|[a-z]I[dD]$")
 # Text that could not be read and hardly repeats, but is not like an identifier either.
 _NEAR_MISSES = {
-    "an amount": r"\D{1,8}\d[\d,.' ]*[.,]\d\d\D{0,8}|\d[\d,.' ]*[.,]\d\d .{1,10}",
+    "an amount": r"(\D{1,8}|\d+_)\d[\d,.' _]*[.,]\d\d\D{0,8}|\d[\d,.' ]*[.,]\d\d .{1,10}",
     "a date": rf"(\pL+\.?,? )?\d\d?[\W_]+(\d\d|(de )?\pL+\.?( de)?)[\W_]{YEAR}( .{{1,20}})?"
     rf"|{YEAR}[-_/.]\d\d[-_/.]\d\d([T_ ][\d\W_]+\w{{0,4}})?"
     rf"|({YEAR}\d{{4}}|\d{{4}}{YEAR})[T_ ][\d:]{{2,8}}",
@@ -86,7 +86,8 @@ class FeatureReader:
 
     def _parse(self, cells: pd.Series) -> Parsed | None:
         """The cells as dates or as numbers, if half of their values are."""
-        if fits_format(cells, self._date_format) or are_dates_in_digits(cells):
+        is_id = _ID_NAME.search(cells.name)
+        if fits_format(cells, self._date_format) or (not is_id and are_dates_in_digits(cells)):
             return read_dates(cells, self._date_format)
         if number_share(cells) >= MOST:
             return self._numbers.read(cells)

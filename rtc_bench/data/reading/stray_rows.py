@@ -71,8 +71,8 @@ def _suspects(grid: Grid, target: str | None) -> pd.Index:
     codes = labels.factorize(use_na_sentinel=False)[0]
     alone = grid.rows[np.bincount(codes)[codes] == 1]
     rows = alone if len(alone) <= _MAX_SUSPECTS else alone.intersection(ends)
-    if len(alone) > len(codes) / 2:  # Where labels hardly repeat, only the last row stands out.
-        rows = rows.intersection(grid.rows[-1:])
+    if len(alone) > len(codes) / 2:  # Where labels hardly repeat, only last totals stand out.
+        rows = rows.intersection([ends[-1]] if len(_cells_of(grid, ends[-1])) > 1 else [])
     for text in (one for one in (labels, first) if one.dtype == TEXT):
         rows = rows.union(grid.rows[matches(text, _SUBTOTAL)])
     return rows.union(ends.difference(filled(labels.loc[ends], ["-"]).index))

@@ -39,7 +39,7 @@ _MAX_YEARS = 40
 
 
 def are_dates_in_digits(cells: pd.Series) -> bool:
-    """Whether numbers are like 31012021 or 01.2021. Those like 310121 are refused."""
+    """Whether numbers are like 31012021, 2021013109 or 01.2021. Those like 310121 are refused."""
     starts = arrow(cells)[:50].drop_null()[:5].to_pylist()
     if (
         sum(bool(re.fullmatch(rf"\s*(\d{{5,14}}(\.0)?|\d\d?\.{YEAR})\s*", str(n))) for n in starts)
@@ -47,8 +47,9 @@ def are_dates_in_digits(cells: pd.Series) -> bool:
     ):
         return False
     text = sample(cells)
+    n_days = text.str.replace(YEAR, "", n=1, regex=True).str[:4].nunique()
     # Chance makes no such column, unless its numbers all lie close together.
-    if text.str.replace(rf"{YEAR}\d*$", "", regex=True).nunique() > 2 and date_share(text) >= 0.9:
+    if n_days > 2 and date_share(text) >= 0.9:
         return True
     for example, pattern in _WHOLE_DATES.items():
         if share(text, pattern) > 0.95:

@@ -21,7 +21,14 @@ DATE_FORMATS += ["%d-%b-%y", "%B %d, %Y", "%a, %d %B %Y", "%Y年%m月%d日"]
 DATE_FORMATS += ["%d%b%Y", "%d%b%y", "%d%m%Y", "%m%d%Y", "%m.%Y", "%m/%Y", "%d%b%Y:%H:%M:%S"]
 TIME_FORMATS = ["%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.%f", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M"]
 TIME_FORMATS += ["%Y%m%dT%H%M%S", "%Y_%m_%d", "%a %b %d %H:%M:%S %Y", "%Y년 %m월 %d일"]
-TIME_FORMATS += ["%d%m%Y%H", "%m%d%Y%H%M", "%d%m%Y%H%M%S", "%d%m%Y %H:%M"]
+TIME_FORMATS += [
+    "%Y%m%d%H",
+    "%Y%m%d%H%M%S",
+    "%d%m%Y%H",
+    "%m%d%Y%H%M",
+    "%d%m%Y%H%M%S",
+    "%d%m%Y %H:%M",
+]
 
 
 def serials(moments):

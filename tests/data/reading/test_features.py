@@ -41,6 +41,7 @@ def test_identifiers_and_free_text_are_dropped_and_named(load, frame):
     extra = {
         "row": np.arange(60)[::-1] + 100,
         "customerId": np.arange(60) ** 2,
+        "order id": pd.date_range("2020-01-01", periods=60, freq="50h").strftime("%Y%m%d%H"),
         "remark": [f"Called on day {day}" for day in range(60)],
     }
     table = load(frame.assign(**extra))
