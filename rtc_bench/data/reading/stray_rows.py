@@ -125,10 +125,9 @@ def _adds_up(grid: Grid, name: str, index: int) -> bool:
 def _refuse_struck_rows(first: pd.Series) -> None:
     """Among rows that start with 12 or Rome, one with #12 or #Rome may have been struck out."""
     if 0 < (is_marked := matches(first, "#.+")).sum() < len(first) / 4:
-        bare, others = first[is_marked].str.lstrip("# "), first[~is_marked].dropna()
-        is_alike = bare.isin(others.unique()) | (
-            matches(bare, r"[-.,\d]+") & (number_share(others) > 0.9)
-        )
+        bare = first[is_marked].str.lstrip("# ")
+        is_number = matches(bare, r"[-.,\d]+") & (number_share(first) > 0.7)
+        is_alike = is_number | bare.isin(first[first.isin(bare.tolist())].tolist())
         if is_alike.any():
             cell = cite(first[is_marked][is_alike])
             raise InputError(f"{cell} may start a comment or a row. Remove such rows, or their #.")
