@@ -85,10 +85,10 @@ def resuming(setup: Setup) -> Iterator[Row]:
         flags = f"{data} --model {model} --splits 1 --steps {n_steps} --checkpoint-every 0"
         unbroken, broken = setup.folder / f"{model}-unbroken", setup.folder / model
         _finish(setup, flags, unbroken)
-        step = _kill_in_training(_start(setup, flags, broken), broken)
-        resumed = _start(setup, flags, broken)
+        step = _kill_in_training(start_run(setup, flags, broken), broken)
+        resumed = start_run(setup, flags, broken)
         # A run that started again would end with the same tables.
-        went_on = min(_saved_epochs(resumed, broken), default=0) >= step
+        went_on = min(saved_epochs(resumed, broken), default=0) >= step
         _wait(setup, resumed, broken)
         same = _same_tables(unbroken, broken)
         details = f"killed after epoch {step} of {n_steps}; "
@@ -163,7 +163,7 @@ def _update(trainee: Model, n_steps: int) -> np.ndarray:
     return parameters() - before
 
 
-def _start(setup: Setup, flags: str, results: Path) -> psutil.Popen:
+def start_run(setup: Setup, flags: str, results: Path) -> psutil.Popen:
     command = [sys.executable, "-m", "rtc_bench", "run", *flags.split(), "--device", setup.device]
     with (setup.folder / "log").open("w") as log:
         return psutil.Popen([*command, "--results", str(results)], stdout=log, stderr=log)
@@ -172,7 +172,7 @@ def _start(setup: Setup, flags: str, results: Path) -> psutil.Popen:
 def _finish(setup: Setup, flags: str, results: Path) -> float:
     """Run the command to its end, and return the seconds that it took."""
     started = time.perf_counter()
-    _wait(setup, _start(setup, flags, results), results)
+    _wait(setup, start_run(setup, flags, results), results)
     return time.perf_counter() - started
 
 
@@ -182,7 +182,7 @@ def _wait(setup: Setup, command: psutil.Popen, results: Path) -> None:
         sys.exit("\n".join(path.read_text() for path in files))
 
 
-def _saved_epochs(command: psutil.Popen, results: Path) -> Iterator[int]:
+def saved_epochs(command: psutil.Popen, results: Path) -> Iterator[int]:
     """How many epochs the run's checkpoint holds, again and again until the command ends."""
     while command.poll() is None:
         for path in results.glob("checkpoints/*.npz"):
@@ -193,7 +193,7 @@ def _saved_epochs(command: psutil.Popen, results: Path) -> Iterator[int]:
 
 def _kill_in_training(command: psutil.Popen, results: Path) -> int:
     """Return an epoch that is saved, late enough for a graph to have replaced the eager updates."""
-    step = next((step for step in _saved_epochs(command, results) if step >= 5), None)
+    step = next((step for step in saved_epochs(command, results) if step >= 5), None)
     if step is None:
         sys.exit(f"The run ended, with status {command.poll()}, before it could be killed.")
     for process in [command, *command.children(recursive=True)]:

@@ -65,10 +65,9 @@ def _serve(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _wait_for_end(parent: int) -> None:
-    if os.name == "posix":
-        while os.getppid() == parent:
+def _wait_for_end(process_id: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(process_id)
+        # A killed process stays a zombie until its own parent has noticed.
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.2)
-    else:  # On Windows an orphan keeps its parent's id.
-        with suppress(psutil.NoSuchProcess):
-            psutil.Process(parent).wait()

@@ -2,16 +2,19 @@ import compileall
 import gc
 import os
 import sys
+from functools import cache, lru_cache
 from pathlib import Path
 
 # On arrays this small, threads only wait for each other, and badly so on a busy machine.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import pytest
+import typer
 from typer.testing import CliRunner
 
 import rtc_bench
 from rtc_bench.cli.app import app
+from rtc_bench.data import catalog
 
 pytest_plugins = ["stand_ins"]
 
@@ -24,6 +27,22 @@ def pytest_sessionstart():
 def pytest_collection_finish():
     # Otherwise each full collection goes through the millions of objects that the libraries hold.
     gc.freeze()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def less_overhead():
+    """The commands are built once, bundled tables are cached, and writes do not wait."""
+    kind = type(catalog.find("cmc"))
+    load, load_once = kind.load, lru_cache(maxsize=16)(kind.load)
+
+    def load_bundled_once(source, max_rows):
+        return (load_once if "bundled" in source.collections else load)(source, max_rows)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typer.main, "get_group", cache(typer.main.get_group))
+        patch.setattr(kind, "load", load_bundled_once)
+        patch.setattr(os, "fsync", lambda descriptor: None)  # No test cuts the power.
+        yield
 
 
 @pytest.fixture(autouse=True)

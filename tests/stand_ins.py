@@ -1,6 +1,7 @@
 """The stand-ins and lowered limits that have to touch the package's inside.
 
 Tests ask for them by what they do, so a change to the inside is met here, and not in each test.
+As a script, this is `rtc-bench` with its workers in its own process.
 """
 
 from concurrent.futures import Future
@@ -194,3 +195,11 @@ def time_only(monkeypatch):
         monkeypatch.setattr(study, "measure_methods", measure_or_fail)
 
     return offer
+
+
+if __name__ == "__main__":
+    from rtc_bench.cli.app import app
+    from rtc_bench.experiment.executors import local
+
+    local.Worker = InlineWorker
+    app()

@@ -14,10 +14,14 @@ import pandas as pd
 import psutil
 import pytest
 
-from rtc_bench.models.tabular.xgboost import XGBoost
+from rtc_bench.experiment.config import Config
+from rtc_bench.experiment.sweep import Sweep
+from rtc_bench.models import find_model
+from rtc_bench.progress import Console
 from rtc_bench.store.folder import Store
 from rtc_bench.store.tables import RUNS
 
+XGBoost = find_model("xgboost", "tabular")
 RESULTS = Path("results/latest")
 ALL_TABLES = ("scores", "curves", "validation_size")
 SMALL = ["run", "--suite", "tabular", "--preset", "quick", "--dataset", "credit-g"]
@@ -30,6 +34,14 @@ def with_example():
     """Copies the example's plug-ins to this folder, and gives the flags that name them."""
     shutil.copy(Path(__file__).parents[1] / "examples/plugins.py", ".")
     return ["--model", "plugins:Linear", *OWN_PROCEDURES]
+
+
+def dry_sweep(**settings):
+    return Sweep(Config.of(dry_run=True, **settings), Console())
+
+
+def planned_runs(**settings):
+    return dry_sweep(**settings).plan()[0].plan.runs
 
 
 def tables(folder=RESULTS, names=("scores", "curves")):
@@ -83,10 +95,11 @@ def kill_at(moment):
         yield
 
 
-def start(*arguments, **options):
+def start(*arguments, own_workers=True, **options):
     # A shell's background job ignores SIGINT, and its children would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    command = [sys.executable, "-m", "rtc_bench", *map(str, arguments)]
+    program = ["-m", "rtc_bench"] if own_workers else [Path(__file__).with_name("stand_ins.py")]
+    command = [sys.executable, *program, *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, **{**pipes, **options})
 

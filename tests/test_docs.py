@@ -35,7 +35,8 @@ def test_links_name_headings_that_exist(page):
 
 def test_the_reference_page_has_every_public_name():
     listed = re.findall(r"`(\w+)`", (ROOT / "docs/python.md").read_text("utf-8"))
-    assert set(listed) == {"rtc_bench", *rtc_bench._MODULE_OF}
+    optional = [f"{name}Stopper" for name in ("CatBoost", "LightGBM", "Lightning", "Trainer")]
+    assert set(listed) == {"rtc_bench", *rtc_bench.__all__, *optional, "RefinementMetric"}
 
 
 @pytest.mark.filterwarnings("ignore::rtc_bench.TemperatureBoundWarning")

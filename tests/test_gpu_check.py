@@ -8,8 +8,7 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-
-from rtc_bench.models import registered
+from toy import MODELS
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +59,7 @@ def test_a_part_that_fails_crashes_or_hangs_fails_the_check(
 
 @pytest.mark.parametrize(("rate", "result"), [(1, "passed"), (1.2, "FAILED")])
 def test_a_device_that_trains_differently_is_found(parts, monkeypatch, rate, result):
-    class Faulty(registered()["mlp"]):
+    class Faulty(MODELS["mlp"]):
         def __init__(self, problem, training):
             settings = training.hyperparameters
             if training.device == "other":
@@ -85,6 +84,6 @@ def test_a_run_that_starts_again_or_ends_elsewhere_is_found(
             table.to_parquet(results / f"{name}.parquet")
         return psutil.Popen(["true"])
 
-    monkeypatch.setattr(parts, "_start", start)
-    monkeypatch.setattr(parts, "_saved_epochs", lambda command, results: iter(saved))
+    monkeypatch.setattr(parts, "start_run", start)
+    monkeypatch.setattr(parts, "saved_epochs", lambda command, results: iter(saved))
     assert {row.result for row in parts.resuming(parts.Setup(Path(), "cpu", ""))} == {result}

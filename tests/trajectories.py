@@ -1,33 +1,32 @@
 """A toy model whose whole trajectory a test can hold, and plain ways to judge it."""
 
-from dataclasses import replace
+from unittest import mock
 
 import numpy as np
-import pandas as pd
 import plain
 import toy
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
-from rtc_bench.experiment.procedures import recording_for
-from rtc_bench.experiment.recorder import Recorder
-from rtc_bench.experiment.subsamples import Subsamples
-from rtc_bench.experiment.suites import TABULAR
+import rtc_bench
 
-SPLIT = toy.table(n_rows=800).split(0)
+FRAME = toy.frame(n_rows=800, categories=())
+SPLIT = toy.table(n_rows=800, categories=()).split(0)
 
 
 class Linear:
     """Logits that are a fixed, non-linear function of three weights."""
 
-    ties = "first"
-
-    def __init__(self):
+    def __init__(self, trajectory=()):
+        self.coming = iter(trajectory)
         self.current, rng = np.zeros(3), np.random.default_rng(0)
         self.parts = {
             part: (np.eye(3)[labels], *rng.standard_normal((2, len(labels), 3)))
             for part, labels in (("val", SPLIT.val_labels), ("test", SPLIT.test_labels))
         }
+
+    def step(self):
+        self.current = next(self.coming)
 
     def logits(self, part):
         signal, one, other = self.parts[part]
@@ -85,13 +84,17 @@ def wandering(n_steps, seed):
     return np.random.default_rng(seed).uniform([1, 0.8, -1], [1.7, 1.3, 1], (n_steps, 3))
 
 
-def study_rows(trajectory, test_labels=SPLIT.test_labels):
-    """The validation-size study's rows."""
-    model, split = Linear(), replace(SPLIT, test_labels=test_labels)
-    criteria = ["logloss", "ts-refinement", "ts-refinement-prior"]
-    study = Subsamples(len(split.val_labels), 0, "first", criteria)
-    options = {"smoothing": True, "ties": "first", "subsamples": study}
-    recorder = Recorder(split.val_labels, test_labels, recording_for(TABULAR), **options)
-    for model.current in trajectory:
-        recorder.observe(model.logits("val"), lambda: model.logits("test"))
-    return pd.DataFrame(study.rows())
+def run_with(stand_in, model="mlp", ties="first", **settings):
+    """The results of one run of that built-in model, with the stand-in's steps and logits."""
+    methods = {
+        name: getattr(stand_in, name) for name in ("step", "logits", "weights", "set_weights")
+    }
+    with mock.patch.multiple(toy.MODELS[model], ties=ties, **methods):
+        return rtc_bench.run(models=model, splits=1, device="cpu", **settings)
+
+
+def judged(trajectory, frame=FRAME, **settings):
+    """The results of `Linear` along these weights."""
+    frame.to_parquet("toy.parquet")
+    settings = {"data": "toy.parquet", "target": "y", "steps": len(trajectory), **settings}
+    return run_with(Linear(trajectory), **settings)

@@ -14,7 +14,6 @@ from rtc_bench.data.sources.url import UrlTable
 from rtc_bench.errors import InputError, unknown
 
 CATALOG_FILE = Path(__file__).with_name("datasets.yaml")
-BUNDLED_FOLDER = Path(__file__).with_name("bundled")
 COLLECTIONS = ("bundled", "quick", "talent", "large", "cc18", "tabarena")
 
 CatalogSource = FileTable | UrlTable | OpenMLTable

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 # Eager calls come first, so that libraries pick their kernels and allocate their workspaces.
-_EAGER_CALLS = 3
+EAGER_CALLS = 3
 # Streams are reused, since cuBLAS may keep a workspace for every one that it has seen.
 _idle_streams: dict[torch.device, list[torch.cuda.Stream]] = defaultdict(list)
 
@@ -45,7 +45,7 @@ class Graphed:
     def __call__(self, *inputs: Tensor) -> None:
         if not inputs[0].is_cuda:
             self._function(*inputs)
-        elif self._n_eager < _EAGER_CALLS:
+        elif self._n_eager < EAGER_CALLS:
             self._n_eager += 1
             self._warm_up(inputs)
         else:

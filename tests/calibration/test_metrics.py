@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from rtc_bench.calibration import metrics
+from rtc_bench.calibration.calibrators.uncalibrated import Uncalibrated
 from rtc_bench.calibration.criteria import CRITERIA, UNSMOOTHED_CRITERIA
 from rtc_bench.calibration.isotonic import Isotonic
 from rtc_bench.calibration.predictions import Predictions
@@ -29,7 +30,7 @@ def tied(request):
 
 
 def test_the_authors_check_values():
-    scores = metrics.score(CHECK)
+    scores = Uncalibrated().fit_predictions(CHECK).test_scores(CHECK)
     assert scores.pop("smece") == pytest.approx(0.2029, abs=1e-3)
     expected = {"logloss": 0.95177, "brier": 0.58507, "error": 0.375, "ece": 0.22689}
     assert scores == pytest.approx({**expected, "auroc": 1 - 0.21111}, abs=6e-6)
@@ -70,16 +71,20 @@ def test_auroc_counts_ties_as_half():
         probabilities, labels = probabilities / 16, rng.integers(n_classes, size=300)
         scores = probabilities[:, 1] if n_classes == 2 else probabilities
         expected = roc_auc_score(labels, scores, multi_class="ovr")
-        assert metrics.auroc(probabilities, labels) == pytest.approx(expected)
+        assert metrics.score_probabilities(probabilities, labels)["auroc"] == pytest.approx(
+            expected
+        )
 
 
 def test_absent_classes_are_dropped_before_auroc_and_ece():
     probabilities = np.array([[0.1, 0.6, 0.3], [0.2, 0.1, 0.7], [0.5, 0.1, 0.4]])
     labels = np.array([2, 2, 0])
-    assert metrics.auroc(probabilities, labels) == 1
+    assert metrics.score_probabilities(probabilities, labels)["auroc"] == 1
     # The last class's share of the two that are present: 3/4 and 7/9 share a bin.
-    assert metrics.ece(probabilities, labels) == pytest.approx((1 / 4 + 2 / 9 + 4 / 9) / 3)
-    assert math.isnan(metrics.auroc(probabilities, np.array([1, 1, 1])))
+    assert metrics.score_probabilities(probabilities, labels)["ece"] == pytest.approx(
+        (1 / 4 + 2 / 9 + 4 / 9) / 3
+    )
+    assert math.isnan(metrics.score_probabilities(probabilities, np.array([1, 1, 1]))["auroc"])
 
 
 def test_a_tie_predicts_the_lowest_class():
@@ -91,7 +96,10 @@ def test_smooth_ece_is_the_fixed_point_of_its_integral(tied):
     forecasts, outcomes = probabilities.max(axis=1), probabilities.argmax(axis=1) == labels
     if probabilities.shape[1] == 2:
         forecasts, outcomes = probabilities[:, 1], labels
-    value, grid = metrics.smooth_ece(probabilities, labels), np.linspace(0, 1, 1001)[:, None]
+    value, grid = (
+        metrics.score_probabilities(probabilities, labels)["smece"],
+        np.linspace(0, 1, 1001)[:, None],
+    )
     kernel = sum(norm.pdf(grid, at, value) for at in (forecasts, -forecasts, 2 - forecasts))
     integral = np.trapezoid(np.abs((kernel * (forecasts - outcomes)).mean(axis=1)), grid[:, 0])
     assert value == pytest.approx(integral, abs=1e-3)

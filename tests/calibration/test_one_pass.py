@@ -1,19 +1,22 @@
 import tracemalloc
+from unittest import mock
 
 import numpy as np
 import plain
 import pytest
 
 import rtc_bench
-from rtc_bench.calibration.one_pass import one_pass_beta
 from rtc_bench.calibration.predictions import Predictions
 
 
+@pytest.mark.filterwarnings("ignore::rtc_bench.TemperatureBoundWarning")
 @pytest.mark.parametrize("kind", plain.KINDS)
 def test_it_agrees_with_the_general_fit_or_leaves_the_rows_to_it(kind):
-    n_answered = 0
+    n_answered, general = 0, Predictions.fit_beta
     for logits, labels in plain.awkward_cases(kind, 12, (2048, 2501), (3, 10, 32, 45)):
-        if (beta := one_pass_beta(logits, labels)) is not None:
+        with mock.patch.object(Predictions, "fit_beta", autospec=True, side_effect=general) as spy:
+            beta = rtc_bench.fit_temperature(logits, labels)
+        if not spy.called:
             assert beta == pytest.approx(Predictions(logits, labels).beta, rel=3e-6)
             n_answered += 1
     assert n_answered >= 6 or kind != "ordinary"

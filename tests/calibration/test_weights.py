@@ -1,7 +1,6 @@
 import numpy as np
 import plain
 import pytest
-from scipy.special import softmax
 from sklearn.model_selection import StratifiedKFold
 
 import rtc_bench
@@ -27,9 +26,10 @@ def test_whole_number_weights_equal_repeated_rows(rows):
     for options in [(loss, way) for loss in ("logloss", "brier") for way in ("ts", "isotonic")]:
         parts = rtc_bench.decompose(logits, labels, *options, sample_weight=weights)
         assert vars(parts) == pytest.approx(vars(rtc_bench.decompose(*repeated, *options)))
-    expected = metrics.score(Predictions(*repeated), 0.7, 50)
-    assert metrics.score(Predictions(*rows), 0.7, 50) == pytest.approx(expected)
-    probabilities = plain.smoothed(softmax(0.7 * logits.astype(float), axis=1), 50)
+    fitted = rtc_bench.fit_calibrator(logits[:50], labels[:50], "ts")
+    expected = fitted.test_scores(Predictions(*repeated))
+    assert fitted.test_scores(Predictions(*rows)) == pytest.approx(expected)
+    probabilities = plain.calibrated(logits[:50], labels[:50], logits)
     scores = metrics.score_probabilities(probabilities, labels, weights)
     assert scores == pytest.approx(expected, abs=1e-4)
     shares = metrics.frequency_losses(labels, weights)

@@ -2,29 +2,23 @@ import shutil
 from itertools import product
 from pathlib import Path
 
+import pytest
+from drawing import caption_of
 from PIL import Image
 from sweeps import RESULTS, TREES, with_example
 
-from rtc_bench.report.figures import boxes, files
+pytestmark = pytest.mark.usefixtures("no_verdict")
 
 
-def test_plot_needs_only_the_tables_and_every_figure_says_what_it_shows(cli, monkeypatch):
+def test_plot_needs_only_the_tables_and_every_figure_says_what_it_shows(cli, unrendered, no_boxes):
     flags = ["--dataset", "magic", "--max-rows", 10_000, "--steps", 3, "--configs", 1]
     cli(*TREES, *flags, "--splits", 1, "--experiment", "e", "--results", "full")
     RESULTS.mkdir(parents=True)
     for path in Path("full").glob("*.parquet"):
         shutil.copy(path, RESULTS)
-    captions, save = {}, files.save
-
-    def note(figure, folder, name, formats):
-        captions[name] = " ".join(figure.get_supxlabel().split())
-        return save(figure, folder, name) if len(captions) == 1 else []
-
-    monkeypatch.setattr(files, "save", note)
-    monkeypatch.setattr(boxes, "draw_box", lambda *_: None)  # Most of the time; tested elsewhere.
-    png, pdf = map(Path, cli("plot", "--dataset", "credit-g").stdout.splitlines())
-    assert png == Path("figures/latest/e/boxplot-default-all.png")
-    assert (png.read_bytes()[:4], pdf.read_bytes()[:4]) == (b"\x89PNG", b"%PDF")
+    first, *_ = map(Path, cli("plot", "--dataset", "credit-g").stdout.splitlines())
+    assert first == Path("figures/latest/e/boxplot-default-all")
+    captions = {name: caption_of(figure) for name, figure in unrendered.items()}
     kinds = ["boxplot", *(f"criteria-{m}" for m in ("logloss", "brier", "error", "auroc"))]
     assert set(captions) >= {
         *map("-".join, product(kinds, ["default", "tuned"], ["all", "large"])),
@@ -49,7 +43,7 @@ def test_plot_says_when_runs_are_planned_but_none_has_finished(cli):
     assert (result.exit_code, "nothing to draw yet" in result.stderr) == (2, True)
 
 
-def test_a_figure_for_one_column_of_a_paper(cli):
+def test_a_figure_for_one_column_of_a_paper(cli, no_boxes):
     cli(*TREES)
     flags = ["--figure", "boxplot-*", "--width", 3.25, "--format", "png", "--format", "svg"]
     sizes = []
@@ -62,7 +56,7 @@ def test_a_figure_for_one_column_of_a_paper(cli):
     assert (result.exit_code, "Did you mean 'boxplot-default-all'" in result.stderr) == (2, True)
 
 
-def test_a_plug_in_is_shown_by_its_short_label_which_can_change_without_training(cli):
+def test_a_plug_in_is_shown_by_its_short_label_which_can_change_without_training(cli, no_boxes):
     command = [*TREES, *with_example()[2:4]]
     cli(*command)
     Path("plugins.py").write_text(Path("plugins.py").read_text().replace("Smoothed", "MA(5)"))
@@ -72,7 +66,7 @@ def test_a_plug_in_is_shown_by_its_short_label_which_can_change_without_training
         assert ("MA(5)+TS" in text, "MovingAverage" in text) == (True, False)
 
 
-def test_the_box_plots_take_any_baseline_and_procedures(cli):
+def test_the_box_plots_take_any_baseline_and_procedures(cli, no_boxes):
     cli(*TREES, *with_example()[2:4])
     flags = ["--baseline=plugins:MovingAverage+ts", "--procedure=brier+none", "--format=svg"]
     text = Path(cli("plot", *flags, "--figure=boxplot-*").stdout.strip()).read_text()

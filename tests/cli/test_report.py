@@ -27,7 +27,9 @@ class Page(HTMLParser):
         return [found[attribute] for _, found in self.tags if attribute in found]
 
 
-def test_a_report_stands_alone_with_the_verdict_first_and_names_as_text(cli, unrendered):
+def test_a_report_stands_alone_with_the_verdict_first_and_names_as_text(
+    cli, unrendered, no_verdict
+):
     table = pd.read_parquet(ROOT / "rtc_bench/data/bundled/cmc.parquet").sample(400, random_state=0)
     table.to_csv(f"{HOSTILE}.csv", index=False)
     command = ["run", "--suite", "tabular", "--data", f"{HOSTILE}.csv", "--target", "target"]

@@ -10,8 +10,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from rtc_bench.data import downloading
-
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
@@ -97,15 +95,11 @@ class Server(ThreadingHTTPServer):
 
 
 @pytest.fixture
-def limits(monkeypatch):
+def limits(monkeypatch, download_patience):
     """One try, as the clients pause for seconds between two; `limits(n_tries=2)` changes that."""
-
-    def change(**changes):
-        monkeypatch.setattr(downloading, "PATIENCE", downloading.PATIENCE._replace(**changes))
-
-    change(n_tries=1)
+    download_patience(n_tries=1)
     monkeypatch.setenv("no_proxy", "*")  # Nothing may leave this machine.
-    return change
+    return download_patience
 
 
 @pytest.fixture

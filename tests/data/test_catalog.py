@@ -4,6 +4,7 @@ import pickle
 from pathlib import Path
 
 import pytest
+from toy import BUNDLED_FOLDER
 
 from rtc_bench.data import catalog
 from rtc_bench.data.dataset import Shape
@@ -78,10 +79,11 @@ def test_bad_choices_get_a_short_error(cli, options, said):
 
 
 def test_the_built_in_entries_are_complete():
-    entries = catalog.entries()
+    entries = [one.entry for one in catalog.read_catalog(BUNDLED_FOLDER.with_name("datasets.yaml"))]
     ids = [entry.openml_id for entry in entries if entry.openml_id]
     assert len(ids) == len(set(ids))
-    assert {name for entry in entries for name in entry.collections} == set(catalog.COLLECTIONS)
+    collections = {name for entry in entries for name in entry.collections}
+    assert collections == {"bundled", "quick", "talent", "large", "cc18", "tabarena"}
     assert all(entry.rows and entry.features and entry.classes for entry in entries)
     assert all(entry.credit and entry.licence for entry in entries if entry.file)
 

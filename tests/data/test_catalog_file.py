@@ -1,6 +1,7 @@
 import pytest
 
-from rtc_bench.data.catalog_file import read_entries
+from rtc_bench.data.catalog import read_catalog
+from rtc_bench.data.dataset import Shape
 from rtc_bench.errors import InputError
 
 ENTRY = "- {name: first, openml_id: 1, rows: 9, features: 2, classes: 2, collections: [cc18]}\n"
@@ -31,7 +32,7 @@ def test_a_typo_names_the_entry_and_the_key(tmp_path, right, wrong, said):
     path = tmp_path / "datasets.yaml"
     path.write_text(ENTRY + SECOND.replace(right, wrong))
     with pytest.raises(InputError) as raised:
-        read_entries(path)
+        read_catalog(path)
     assert str(raised.value).startswith(f"{path}, line 2, entry 'second': ")
     assert said in str(raised.value)
 
@@ -50,15 +51,15 @@ def test_a_malformed_catalog_is_bad_input(tmp_path, text, said):
     path = tmp_path / "datasets.yaml"
     path.write_text(text)
     with pytest.raises(InputError, match=said):
-        read_entries(path)
+        read_catalog(path)
 
 
 def test_entries_can_share_keys_through_an_anchor(tmp_path):
     path = tmp_path / "datasets.yaml"
     path.write_text(ENTRY.replace("- ", "- &first ") + "- {<<: *first, name: second, rows: 8}")
-    assert [(entry.rows, entry.classes) for entry in read_entries(path)] == [(9, 2), (8, 2)]
+    assert [one.expected_shape() for one in read_catalog(path)] == [Shape(9, 2, 2), Shape(8, 2, 2)]
 
 
 def test_a_missing_catalog_is_bad_input(tmp_path):
     with pytest.raises(InputError, match=r"none\.yaml cannot be read: No such file"):
-        read_entries(tmp_path / "none.yaml")
+        read_catalog(tmp_path / "none.yaml")

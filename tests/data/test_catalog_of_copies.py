@@ -7,9 +7,6 @@ import pytest
 import yaml
 
 from rtc_bench.data.catalog import read_catalog
-from rtc_bench.data.dataset import ExcludedError
-from rtc_bench.data.paper_filters import code_filtered
-from rtc_bench.data.sources.table_formats import read_frame
 
 ROOT = Path(__file__).parents[2]
 CATALOG = ROOT / "experiments/talent-copies/catalog.yaml"
@@ -35,12 +32,10 @@ def test_every_table_is_listed_with_its_family(sources):
 def test_shapes_are_true_and_the_tables_that_the_paper_would_drop_are_marked(sources):
     dropped = set()
     for source in sources:
-        entry, frame = source.entry, read_frame(source.path)
-        shape = len(frame), frame.shape[1] - 1, frame[entry.target].nunique()
-        assert shape == (entry.rows, entry.features, entry.classes), entry.name
-        try:
-            code_filtered(entry.name, frame, entry.target, 2000, may_exclude=True)
-        except ExcludedError:
-            dropped.add(entry.name)
+        notes = " ".join(source.load(2000).notes)
+        assert "differs from the catalog" not in notes, source.name
+        assert source.expected_shape(), source.name
+        if "the paper takes no" in notes:
+            dropped.add(source.name)
     marked = {one.name for one in sources if "below-paper-filter" in one.collections}
     assert marked == dropped == {"MIC", "MiceProtein"}

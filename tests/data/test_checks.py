@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from toy import rows_of_split
 
 from rtc_bench.data import catalog
 from rtc_bench.data.checks import find_warnings, twin_share
 from rtc_bench.data.dataset import ColumnChoices
 from rtc_bench.data.images import Images
-from rtc_bench.data.sources.user_table import UserTable
-from rtc_bench.data.splits import split_rows
+from rtc_bench.data.sources.paths import open_tables
 from rtc_bench.data.table import code_table
 
 
@@ -33,7 +33,7 @@ def customers(ids):
 
 def warnings_of(frame, **choices):
     frame.to_csv("t.csv", index=False)
-    return find_warnings(UserTable(Path("t.csv"), ColumnChoices("y", **choices)).load(None))
+    return find_warnings(open_tables(Path("t.csv"), ColumnChoices("y", **choices))[0].load(None))
 
 
 @pytest.mark.parametrize("n_rows", [12, 60, 3000])
@@ -53,8 +53,8 @@ def test_rows_that_are_there_three_times_are_twins_and_nothing_else():
 def test_the_share_of_twins_is_that_of_the_real_splits():
     table = catalog.find("wine-quality-white").load(None)
     keys = pd.Series([row.tobytes() for row in table.features.numerical])
-    splits = (split_rows(len(keys), index) for index in range(20))
-    shares = [keys[rows.test].isin(keys[rows.train]).mean() for rows in splits]
+    splits = (rows_of_split(len(keys), index) for index in range(20))
+    shares = [keys[test].isin(keys[train]).mean() for train, _, test in splits]
     assert twin_share(table) == pytest.approx(np.mean(shares), abs=0.01)
 
 
@@ -119,7 +119,7 @@ def test_warnings_reach_the_listing_and_the_verdict_also_from_the_cache(cli):
         assert f"Warning about cmc: {warning}" in ran.stdout
 
 
-def test_what_was_left_out_is_in_the_verdict_and_the_report(cli, unrendered):
+def test_what_was_left_out_is_in_the_verdict_and_the_report(cli, only_the_verdict):
     frame = clean(300).assign(name=[f"person {i}" for i in range(300)]).astype({"y": object})
     frame.loc[:6, "y"] = "NA"
     Path("t.csv").write_text(frame.to_csv(index=False) + "1,2,3,4,Total,5,150,\n")

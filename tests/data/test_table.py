@@ -4,6 +4,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from toy import BUNDLED_FOLDER
 
 from rtc_bench.data import catalog
 from rtc_bench.data.table import code_table
@@ -56,7 +57,7 @@ def test_a_table_that_cannot_be_used_says_why(labels, cause):
 
 
 def test_17_tables_are_bundled_with_their_credit():
-    credits = (catalog.BUNDLED_FOLDER / "CREDITS.md").read_text()
+    credits = (BUNDLED_FOLDER / "CREDITS.md").read_text()
     shapes = [source.load(None).shape for source in BUNDLED]
     assert (len(shapes), sum(shape.n_rows >= 10_000 for shape in shapes)) == (17, 8)
     assert all(f"| `{source.name}` |" in credits for source in BUNDLED)

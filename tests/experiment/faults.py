@@ -4,12 +4,15 @@ import os
 import signal
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import threadpoolctl
 import torch
 
-from rtc_bench.models.tabular.xgboost import XGBoost
+from rtc_bench.models import find_model
+
+XGBoost = find_model("xgboost", "tabular")
 
 
 class Suicidal(XGBoost):
@@ -53,9 +56,14 @@ class Greedy(XGBoost):
 
 class Diverging(XGBoost):
     name = "diverging"
+    n_steps = 0
+
+    def step(self):
+        self.n_steps += 1
+        super().step()
 
     def logits(self, part):
-        return super().logits(part) * (np.nan if self._n_rounds > 3 else 1)
+        return super().logits(part) * (np.nan if self.n_steps > 3 else 1)
 
 
 class ThreadCounting(XGBoost):
@@ -63,5 +71,7 @@ class ThreadCounting(XGBoost):
 
     def step(self):
         pools = {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
-        assert '"nthread":"1"' in self._booster.save_config()
+        with mock.patch("xgboost.Booster.update", autospec=True) as update:
+            super().step()
+        assert '"nthread":"1"' in update.call_args.args[0].save_config()
         raise RuntimeError(f"threads: {sorted(pools | {torch.get_num_threads()})}")

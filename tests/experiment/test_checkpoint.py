@@ -16,8 +16,7 @@ from sweeps import (
     wait_for,
     workers_of,
 )
-
-from rtc_bench.models.vision.network import ImageNetwork
+from toy import MODELS
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
@@ -34,8 +33,8 @@ def test_a_killed_vision_run_goes_on_from_its_checkpoint(cli, monkeypatch):
     finish(process)
     cli(*command, "--results", "unbroken")
 
-    steps, step = [], ImageNetwork.step
-    monkeypatch.setattr(ImageNetwork, "step", lambda model: steps.append(step(model)))
+    steps, step = [], MODELS["narrow-wrn"].step
+    monkeypatch.setattr(MODELS["narrow-wrn"], "step", lambda model: steps.append(step(model)))
     assert cli(*command).exit_code == 0
     assert 0 < len(steps) <= 13
     assert not list(RESULTS.glob("checkpoints/*.npz"))

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 from sweeps import OWN_PROCEDURES, RESULTS, TREES, assert_same_tables, tables, with_example
-
-from rtc_bench.data.catalog import BUNDLED_FOLDER
+from toy import BUNDLED_FOLDER
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 

@@ -2,24 +2,16 @@ import numpy as np
 import pandas as pd
 import plain
 import pytest
-import toy
-from sweeps import ALL_TABLES, RESULTS, TREES, tables
+from sweeps import ALL_TABLES, RESULTS, TREES, XGBoost, planned_runs, tables
 
 import rtc_bench
-from rtc_bench.experiment.config import Config
-from rtc_bench.experiment.definition import define
-from rtc_bench.experiment.inspections import InspectedData
-from rtc_bench.experiment.runs import runs_on
-from rtc_bench.models.tabular.xgboost import XGBoost
 from rtc_bench.store.trajectory import Trajectory
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
-DATA = InspectedData(None, None, "", toy.table().shape)
-
 
 def planned(**settings):
-    return list(runs_on(define(Config.of(splits=1, **settings))[0], DATA))
+    return planned_runs(datasets="cmc", splits=1, **settings)
 
 
 def test_set_reaches_the_models_that_have_the_key_and_their_searches():
@@ -71,7 +63,9 @@ def test_stored_runs_gain_the_new_procedures_only_when_asked(cli):
     assert "logloss-top10" in set(tables()[0]["criterion"])
 
 
-def test_the_librarys_default_is_recorded_as_stopper_would_choose_and_calibrate(cli, unrendered):
+def test_the_librarys_default_is_recorded_as_stopper_would_choose_and_calibrate(
+    cli, unrendered, no_boxes
+):
     cli(*TREES, "--splits", 1, "--configs", 1, "--keep-logits")
     scores = tables()[0].query("calibration == 'auto'")
     assert scores.value_counts(["criterion", "setting"]).tolist() == [1] * 4

@@ -1,10 +1,5 @@
 import pytest
-from sweeps import SMALL, assert_same_tables, stored_trainings
-
-from rtc_bench.experiment.config import Config
-from rtc_bench.experiment.definition import define
-from rtc_bench.experiment.plan import Plan
-from rtc_bench.experiment.shards import shard_keys
+from sweeps import SMALL, assert_same_tables, dry_sweep, stored_trainings
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
@@ -25,10 +20,12 @@ def test_merged_shards_equal_the_unsharded_run(cli):
 
 
 def test_shards_are_balanced_by_cost():
-    (experiment,) = define(Config(preset="paper", splits=1, configs=3))
-    runs = Plan.of(experiment, print, dry=True).runs_after_download()
+    paper = {"preset": "paper", "splits": 1, "configs": 3}
+    works = dry_sweep(**paper).plan()
+    runs = works[0].plan.runs_after_download()
     cost = {run.key: run.seconds() for run in runs}
-    shares = [shard_keys(runs, index, 4) for index in range(1, 5)]
+    shards = (dry_sweep(**paper, shard=f"{index}/4") for index in range(1, 5))
+    shares = [[run.key for run in shard.to_train(works, runs)] for shard in shards]
     assert sorted(key for share in shares for key in share) == sorted(cost)
     loads = [sum(map(cost.get, share)) for share in shares]
     assert max(loads) < 1.001 * min(loads)

@@ -5,24 +5,35 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, SMALL, TREES, assert_same_tables, other_hardware, tables, with_example
+from drawing import caption_of
+from sweeps import (
+    RESULTS,
+    SMALL,
+    TREES,
+    XGBoost,
+    assert_same_tables,
+    other_hardware,
+    tables,
+    with_example,
+)
 
 import rtc_bench
 from rtc_bench.calibration.criteria import CRITERIA
-from rtc_bench.experiment import replay
-from rtc_bench.models.tabular.xgboost import XGBoost
-from rtc_bench.store import trajectory
+from rtc_bench.store.folder import Store
 
 GUIDE = Path(__file__).parents[2] / "docs" / "plugins.md"
 
 
-def test_replaying_built_in_criteria_gives_exactly_their_recorded_choices(cli, monkeypatch):
-    monkeypatch.setattr(trajectory, "CHUNK_BYTES", 3000)
+def test_replaying_built_in_criteria_gives_exactly_their_recorded_choices(
+    cli, set_limit, no_verdict
+):
+    set_limit("bytes in a file of logits", 3000)
     cli(*SMALL, "--keep-logits", "--splits", 1, "--steps", 10, "--configs", 2)
     assert len(list(RESULTS.glob("logits/*/*.npz"))) == 9 * 3
     shutil.copytree(RESULTS, "recorded")
     Path("my_rules.py").write_text(
-        "from rtc_bench.calibration.criteria import CRITERIA, Predictions\n"
+        "from rtc_bench.calibration.criteria import CRITERIA\n"
+        "from rtc_bench.calibration.predictions import Predictions\n"
         "def __getattr__(name):\n"
         "    return lambda logits, labels: CRITERIA[name](Predictions(logits, labels))\n"
     )
@@ -39,7 +50,9 @@ def test_replaying_built_in_criteria_gives_exactly_their_recorded_choices(cli, m
         pd.testing.assert_frame_equal(recorded, replayed, check_exact=True)
 
 
-def test_the_guides_commands_put_the_example_in_tables_and_figures(cli, monkeypatch):
+def test_the_guides_commands_put_the_example_in_tables_and_figures(
+    cli, monkeypatch, unrendered, no_boxes
+):
     with_example()
     text, small = GUIDE.read_text("utf-8"), ["--steps", 5, "--max-rows", 200, "--splits", 2]
     first, summary, run, again = (
@@ -56,12 +69,8 @@ def test_the_guides_commands_put_the_example_in_tables_and_figures(cli, monkeypa
     assert sum(scores["criterion"] == name) == sum(scores["criterion"] == "brier") == 2 * 3
     assert curves[f"val_{name}"].notna().all()
 
-    ticks = []
-    monkeypatch.setattr(
-        "rtc_bench.report.figures.files.save",
-        lambda figure, *_: ticks.extend(figure.axes[0].get_xticklabels()) or [Path()],
-    )
     assert cli("plot").exit_code == 0
+    ticks = unrendered["criteria-logloss-default-all"].axes[0].get_xticklabels()
     assert "Smoothed+TS" in [tick.get_text() for tick in ticks]
 
 
@@ -84,7 +93,7 @@ def test_a_bad_criterion_says_why_and_changes_nothing(cli, name, words):
     assert_same_tables(RESULTS, "before")
 
 
-def test_a_run_is_redone_when_its_logits_are_missing_or_damaged(cli):
+def test_a_run_is_redone_when_its_logits_are_missing_or_damaged(cli, no_verdict):
     cli(*TREES)
     assert "Training 2 runs" in cli(*TREES, "--keep-logits").stderr
     path = next(RESULTS.glob("logits/*/*.npz"))
@@ -97,7 +106,9 @@ def test_a_run_is_redone_when_its_logits_are_missing_or_damaged(cli):
     assert cli("replay", "--criterion", "logloss").exit_code == 0
 
 
-def test_a_rule_replayed_on_some_runs_says_so_and_shrinks_no_other_figure(cli, monkeypatch):
+def test_a_rule_replayed_on_some_runs_says_so_and_shrinks_no_other_figure(
+    cli, unrendered, no_boxes
+):
     Path("my_rules.py").write_text("rule = lambda z, y: z.std()\n")
     cli(*TREES, "--dataset", "cmc", "--model", "mlp", "--experiment", "both")
     cli(*TREES, "--keep-logits", "--experiment", "one")
@@ -105,27 +116,22 @@ def test_a_rule_replayed_on_some_runs_says_so_and_shrinks_no_other_figure(cli, m
     assert "on 2 datasets" not in result.stdout
     assert "MLP" not in result.stdout
     assert "has no score there: 6 runs" in result.stderr
-    captions = {}
-    monkeypatch.setattr(
-        "rtc_bench.report.figures.files.save",
-        lambda figure, _, name, __: captions.update({name: figure.get_supxlabel()}) or [Path()],
-    )
     cli("plot", "--experiment", "both")
-    shared, own = (text for name, text in captions.items() if name.startswith("criteria-logloss"))
-    assert ("Left out" in shared, "Left out" in " ".join(own.split())) == (False, True)
+    shared, own = (one for name, one in unrendered.items() if name.startswith("criteria-logloss"))
+    assert ("Left out" in caption_of(shared), "Left out" in caption_of(own)) == (False, True)
 
 
-def test_a_replay_that_overlaps_another_loses_neither(cli, monkeypatch):
+def test_a_replay_that_overlaps_another_loses_neither(cli, no_verdict, monkeypatch):
     Path("my_rules.py").write_text("a = lambda z, y: z.std()\nb = lambda z, y: -z.std()\n")
     cli(*TREES, "--keep-logits")
-    judge = replay.replay_run
+    add = Store.add_pending
 
-    def judge_while_another_replay_runs(*arguments):
-        monkeypatch.setattr(replay, "replay_run", judge)
+    def add_while_another_replay_runs(*arguments):
+        monkeypatch.setattr(Store, "add_pending", add)
         rtc_bench.replay(criteria=["my_rules:b"])
-        return judge(*arguments)
+        return add(*arguments)
 
-    monkeypatch.setattr(replay, "replay_run", judge_while_another_replay_runs)
+    monkeypatch.setattr(Store, "add_pending", add_while_another_replay_runs)
     assert cli("replay", "--criterion", "my_rules:a").exit_code == 0
     counts = tables()[0]["criterion"].value_counts()
     assert counts[["my_rules:a", "my_rules:b"]].tolist() == [4, 4]
@@ -134,7 +140,7 @@ def test_a_replay_that_overlaps_another_loses_neither(cli, monkeypatch):
 @pytest.mark.parametrize(
     "damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:99])]
 )
-def test_two_trainings_of_a_run_are_never_spliced(cli, monkeypatch, damage):
+def test_two_trainings_of_a_run_are_never_spliced(cli, no_verdict, monkeypatch, damage):
     command = [*TREES, "--keep-logits", "--splits", 1]
     cli(*command, "--checkpoint-every", 0)
     damage(next(RESULTS.glob("logits/*/2-2.npz")))
@@ -164,7 +170,7 @@ def picking(step):
     return rule
 
 
-def test_closures_of_one_name_all_stay_and_the_last_has_the_plain_name(cli):
+def test_closures_of_one_name_all_stay_and_the_last_has_the_plain_name(cli, no_verdict):
     cli(*TREES, "--keep-logits", "--splits", 1)
     for step in (2, 5, 3):
         results = rtc_bench.replay(criteria=[picking(step)])

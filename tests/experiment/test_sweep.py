@@ -23,17 +23,25 @@ from sweeps import (
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
 
-def assert_the_same_command_finishes(cli):
+@pytest.fixture
+def unbroken(cli, no_verdict, tmp_path_factory):
+    """The folder of the same sweep, which nothing has disturbed."""
+    folder = tmp_path_factory.getbasetemp() / "unbroken"
+    if not folder.exists():
+        cli(*SWEEP, "--results", folder)
+    return folder
+
+
+def assert_the_same_command_finishes(cli, unbroken):
     kept = stored_trainings()
     assert 0 < len(kept) < N_RUNS
     assert f"Training {N_RUNS - len(kept)} run" in cli(*SWEEP).stderr
     assert kept < stored_trainings()
-    cli(*SWEEP, "--results", "unbroken")
-    assert_same_tables(RESULTS, "unbroken")
+    assert_same_tables(RESULTS, unbroken)
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_a_signal_to_the_parent_loses_no_run_and_leaves_no_worker(cli, name):
+def test_a_signal_to_the_parent_loses_no_run_and_leaves_no_worker(cli, unbroken, name):
     process = under_way(start_new_session=True)
     (worker,) = workers_of(process)
     # A terminal sends Ctrl-C to the whole process group.
@@ -47,10 +55,10 @@ def test_a_signal_to_the_parent_loses_no_run_and_leaves_no_worker(cli, name):
         assert "TS-Ref.+TS" in drawn.stdout
     else:
         assert (status, tables()[0]["split"].nunique()) == (130, len(stored_trainings()))
-    assert_the_same_command_finishes(cli)
+    assert_the_same_command_finishes(cli, unbroken)
 
 
-def test_a_full_disk_stops_the_sweep_and_loses_nothing(cli):
+def test_a_full_disk_stops_the_sweep_and_loses_nothing(cli, unbroken):
     """A limit on file size makes writes fail half-way, as a full disk does."""
     process = under_way()
     (worker,) = workers_of(process)
@@ -60,12 +68,12 @@ def test_a_full_disk_stops_the_sweep_and_loses_nothing(cli):
     assert "Free some space" in stderr
     assert is_gone(worker)
     assert not list(RESULTS.rglob("*.tmp"))
-    assert_the_same_command_finishes(cli)
+    assert_the_same_command_finishes(cli, unbroken)
 
 
 def test_two_commands_can_write_to_one_folder(cli):
     commands = [[*SWEEP, "--experiment", name, "--keep-logits"] for name in ("a", "b")]
-    for process in [start(*command) for command in commands]:
+    for process in [start(*command, own_workers=False) for command in commands]:
         assert finish(process)[0] == 0
     for command in commands:
         cli(*command, "--results", "apart")

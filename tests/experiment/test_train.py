@@ -1,8 +1,11 @@
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 import toy
+from sklearn.preprocessing import QuantileTransformer
 from sweeps import (
     SMALL,
     TREES,
@@ -10,50 +13,41 @@ from sweeps import (
     tables,
 )
 
-from rtc_bench import models
-from rtc_bench.data.table import Table
-from rtc_bench.experiment.inspections import InspectedData
-from rtc_bench.experiment.procedures import recording_for
-from rtc_bench.experiment.runs import Run
-from rtc_bench.experiment.suites import SUITES
-from rtc_bench.experiment.train import WorkerOptions, train
-from rtc_bench.models.tabular.mlp import MLP
-from rtc_bench.plugins.plugin import Plugin
+import rtc_bench
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
 
 @pytest.mark.parametrize("name", ["xgboost", "mlp", "realmlp", "narrow-resnet"])
-def test_shuffling_the_test_labels_changes_no_choice(name, tmp_path):
-    model = models.registered()[name]
-    dataset = toy.images(60) if model.suite == "vision" else toy.table()
-    data, split = InspectedData(None, None, "", dataset.shape), dataset.split(0)
-    suite = SUITES[model.suite]
-    run = Run(
-        suite,
-        data,
-        0,
-        Plugin(name, model, built_in=True),
-        0,
-        model.defaults,
-        12,
-        recording_for(suite),
-    )
-    shuffled = replace(split, test_labels=np.random.default_rng(0).permutation(split.test_labels))
-    honest, blind = (
-        train(run, one, "cpu", WorkerOptions(tmp_path)).record.choices for one in (split, shuffled)
-    )
-    for criterion in honest:
-        assert honest[criterion].pop("test") != blind[criterion].pop("test")
-    assert honest == blind
+def test_shuffling_the_test_labels_changes_no_choice(cli, name):
+    shuffled = np.random.default_rng(0).permutation
+    if toy.MODELS[name].suite == "vision":
+        images, settings = toy.images(60), {"suite": "vision", "data": ["honest.npz", "blind.npz"]}
+        toy.save_images("honest.npz", images)
+        toy.save_images("blind.npz", replace(images, test_labels=shuffled(images.test_labels)))
+    else:
+        frame, settings = toy.frame(), {"target": "y", "data": ["honest.parquet", "blind.parquet"]}
+        frame.to_parquet("honest.parquet")
+        test = toy.rows_of_split(len(frame), 0)[2]
+        frame.loc[test, "y"] = shuffled(frame.loc[test, "y"])
+        frame.to_parquet("blind.parquet")
+    results = rtc_bench.run(models=name, splits=1, steps=12, device="cpu", **settings)
+    for table, choice in (
+        (results.scores, ["criterion", "calibration", "step", "val", "beta"]),
+        (results.studies["validation_size"], ["criterion", "size", "repeat", "step"]),
+    ):
+        blind, honest = (rows.reset_index() for _, rows in table.groupby("dataset"))
+        pd.testing.assert_frame_equal(blind[choice], honest[choice], check_exact=True)
+        assert (blind["logloss"] != honest["logloss"]).all()
 
 
-def test_a_split_is_loaded_and_encoded_once_for_all_its_configurations(cli, monkeypatch):
-    indices, split = [], Table.split
-    monkeypatch.setattr(Table, "split", lambda t, i, n: indices.append(i) or split(t, i, n))
-    before = MLP.encode.cache_info().misses
-    assert cli(*SMALL, "--model", "mlp", "--configs", 3, "--max-rows", 123).exit_code == 0
-    assert (indices, MLP.encode.cache_info().misses - before) == ([0, 1], 2)
+def test_a_split_is_loaded_and_encoded_once_for_all_its_configurations(cli):
+    def spy(owner, name):
+        return mock.patch.object(owner, name, autospec=True, side_effect=getattr(owner, name))
+
+    with spy(type(toy.table()), "split") as split, spy(QuantileTransformer, "fit") as encode:
+        assert cli(*SMALL, "--model", "mlp", "--configs", 3, "--max-rows", 123).exit_code == 0
+    assert ([call.args[1] for call in split.call_args_list], encode.call_count) == ([0, 1], 2)
 
 
 def test_threads_are_limited_inside_the_task_too(cli, faulty_models):

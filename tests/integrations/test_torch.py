@@ -59,7 +59,8 @@ def test_what_the_last_release_pickled_predicts_the_same_and_goes_on():
     stopper, rows = old["stopper"], torch.tensor(rows)
     assert old["module"](rows).numpy() == expected
     assert CalibratedModule(nn.Linear(4, 3), stopper)(rows).numpy() == expected
-    assert not stopper.update(stopper.best_logits, stopper._kept[0].labels)
+    val_labels = list(map(int, "0110001111220010211220101011111101002112"))
+    assert not stopper.update(stopper.best_logits, val_labels)
     assert stopper.history[-1] == min(stopper.history)
 
 

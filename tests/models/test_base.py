@@ -10,11 +10,10 @@ import toy
 import rtc_bench
 from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.data.dataset import Shape
-from rtc_bench.models import registered
 from rtc_bench.models.base import Training
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-MODELS = list(registered().values())
+MODELS = list(toy.MODELS.values())
 TABULAR = [model for model in MODELS if model.suite == "tabular"]
 CASES = [
     *(pytest.param(model, "cpu", id=model.name) for model in MODELS),

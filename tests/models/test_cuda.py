@@ -6,30 +6,18 @@ import torch
 import toy
 
 from rtc_bench.data.sources.images.named import image_collection
-from rtc_bench.models import graphs, registered
 from rtc_bench.models.base import Training
-from rtc_bench.models.vision.augment import DeviceImages, draw_epoch
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 def trained(name, device, n_steps, **changes):
-    model = registered()[name]
+    model = toy.MODELS[name]
     data = toy.images(n_train=450) if model.suite == "vision" else toy.table(n_rows=900)
     trainee = model(data.split(0).problem, Training({**model.defaults, **changes}, 6, 0, device))
     for _ in range(n_steps):
         trainee.step()
     return trainee
-
-
-def test_augmentation_equals_the_cpus():
-    pictures = toy.images().split(0).problem.train
-    draws = draw_epoch(len(pictures.pixels), torch.Generator().manual_seed(0))
-    on_cpu, on_gpu = (
-        DeviceImages(pictures, torch.device(device)).augmented(draws.to(device)).cpu()
-        for device in ("cpu", "cuda")
-    )
-    torch.testing.assert_close(on_gpu, on_cpu)
 
 
 @pytest.mark.parametrize("name", ["mlp", "realmlp"])
@@ -41,7 +29,7 @@ def test_tabular_training_follows_the_cpus(name):
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.02), ("bfloat16", 0.5)])
 def test_a_resnets_update_follows_the_cpus(precision, tolerance):
     """Only one: within four, a change of 1e-6 to the weights has grown to the logits' own size."""
-    model = registered()["resnet18"]
+    model = toy.MODELS["resnet18"]
     problem = image_collection("bundled")[0].load(143).split(0).problem
     moves = []
     for device, chosen in (("cpu", "float32"), ("cuda:0", precision)):
@@ -54,9 +42,9 @@ def test_a_resnets_update_follows_the_cpus(precision, tolerance):
 
 
 @pytest.mark.parametrize("name", ["realmlp", "narrow-wrn"])
-def test_a_replayed_graph_equals_eager_training_with_dropout_and_schedules(name, monkeypatch):
+def test_a_replayed_graph_equals_eager_training_with_dropout_and_schedules(name, set_limit):
     replayed = trained(name, "cuda:0", 6).logits("test")
-    monkeypatch.setattr(graphs, "_EAGER_CALLS", 10**9)
+    set_limit("calls before a CUDA graph", 10**9)
     np.testing.assert_array_equal(trained(name, "cuda:0", 6).logits("test"), replayed)
 
 

@@ -1,6 +1,7 @@
 """What needs no GPU. The rest is in test_cuda.py."""
 
-from collections import defaultdict
+from types import SimpleNamespace
+from unittest import mock
 
 import torch
 
@@ -17,12 +18,17 @@ def test_float32_products_are_not_tf32_whatever_was_set_before():
 
 
 def test_living_graphs_never_share_a_stream_and_a_dead_ones_is_reused(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "Stream", lambda device: object())
-    monkeypatch.setattr(graphs, "_idle_streams", defaultdict(list))
-    first, second, third, elsewhere = (graphs.Graphed(print) for _ in range(4))
-    stream = first._own_stream("cuda:0")
-    assert first._own_stream("cuda:0") is stream
-    assert second._own_stream("cuda:0") is not stream
+    cuda = mock.MagicMock(Stream=lambda device: mock.Mock())
+    monkeypatch.setattr(torch, "cuda", cuda)
+
+    def stream_of(graphed, device="first card"):
+        graphed(SimpleNamespace(is_cuda=True, device=device))
+        return cuda.stream.call_args.args[0]
+
+    first, second, third, elsewhere = (graphs.Graphed(id) for _ in range(4))
+    stream = stream_of(first)
+    assert stream_of(first) is stream
+    assert stream_of(second) is not stream
     del first
-    assert elsewhere._own_stream("cuda:1") is not stream
-    assert third._own_stream("cuda:0") is stream
+    assert stream_of(elsewhere, "second card") is not stream
+    assert stream_of(third) is stream

@@ -1,14 +1,19 @@
 from sweeps import SMALL
 
-from rtc_bench import models
+MODEL = """
+import numpy as np
+import rtc_bench
+
+class Guess(rtc_bench.Model):
+    name = "guess"
+    def __init__(self, problem, training): self.problem = problem
+    def step(self): ...
+    def logits(self, part): return np.zeros((len(getattr(self.problem, part)), 2), np.float32)
+    def state(self): return b""
+    def load_state(self, state): ...
+"""
 
 
-def test_a_new_file_is_all_that_a_model_takes(cli, tmp_path, monkeypatch):
-    (tmp_path / "stumps.py").write_text(
-        "from rtc_bench.models.tabular.xgboost import XGBoost\n"
-        "class Stumps(XGBoost):\n"
-        "    name, defaults = 'stumps', {**XGBoost.defaults, 'max_depth': 1}\n"
-    )
-    monkeypatch.setattr(models, "__path__", [*models.__path__, str(tmp_path)])
-    monkeypatch.setattr(models, "registered", models.registered.__wrapped__)
-    assert "stumps" in cli(*SMALL, "--model", "stumps").stdout
+def test_a_new_file_is_all_that_a_model_takes(cli, more_models):
+    (more_models / "guess.py").write_text(MODEL)
+    assert "guess" in cli(*SMALL, "--model", "guess").stdout

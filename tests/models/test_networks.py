@@ -1,21 +1,19 @@
 import copy
 import math
+from unittest import mock
 
 import numpy as np
 import pytest
 import torch
 import toy
+from scipy.sparse import csr_array
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from rtc_bench.data.dataset import Problem
 from rtc_bench.data.table import Features
 from rtc_bench.models.base import Training
-from rtc_bench.models.tabular.activation import ACTIVATIONS
-from rtc_bench.models.tabular.adam import FlatAdam, Group
-from rtc_bench.models.tabular.by_hand import ByHand, Dense
-from rtc_bench.models.tabular.mlp import MLP
-from rtc_bench.models.tabular.one_hot import one_hot
-from rtc_bench.models.tabular.realmlp import RealMLP
+
+MLP, RealMLP = toy.MODELS["mlp"], toy.MODELS["realmlp"]
 
 
 def start(model, problem, n_steps=4, **changes):
@@ -33,7 +31,8 @@ def test_input_width_and_parameter_count(model, width, size):
 
 def test_the_one_hot_rule():
     codes = np.array([[0, 0, 0], [1, 1, 1], [1, 2, 3]])
-    encoded = one_hot(Features(np.empty((3, 0)), codes, (1, 2, 3)), range(3))
+    rows = Features(np.empty((3, 0), np.float32), codes, (1, 2, 3))
+    (encoded,) = MLP.encode(Problem(rows, np.zeros(3), rows, rows, 2))["val"]
     assert encoded.tolist() == [[-1, 0, 0, 0, 0], [1, 1, 1, 0, 0], [1, -1, 0, 0, 1]]
 
 
@@ -60,27 +59,6 @@ def test_realmlp_starts_with_unit_spread_and_each_kink_inside_the_data():
         assert (output.amax(dim=0) > 0).all()
 
 
-@pytest.mark.parametrize("kind", ACTIVATIONS)
-def test_a_layer_by_hand_and_its_gradients_equal_torchs(kind):
-    generator = torch.Generator().manual_seed(0)
-    x, weight, bias, alpha = (
-        torch.randn(shape, generator=generator).requires_grad_()
-        for shape in ((200, 9), (9, 37), (37,), (37,))
-    )
-    x.data[:2] *= 100
-    FlatAdam([Group([weight, bias, alpha])], 0.95)
-    layer = Dense(weight, bias, 0.5, kind, alpha)
-    output = torch.from_numpy(layer.forward(x.detach().numpy(), True, 0.25, seed=1))
-    z = 0.5 * x @ weight + bias
-    expected = (z + alpha * (ACTIVATIONS[kind](z) - z)) * (output != 0) / 0.75
-    torch.testing.assert_close(output, expected, atol=1e-4, rtol=1e-4)
-    upstream = torch.randn(output.shape, generator=generator)
-    of_x = torch.from_numpy(layer.backward(upstream.numpy().copy(), to_input=True))
-    gradients = torch.autograd.grad(expected, (x, weight, bias, alpha), upstream)
-    ours = of_x, weight.grad, bias.grad, alpha.grad
-    torch.testing.assert_close(ours, gradients, atol=1e-3, rtol=1e-4)
-
-
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("model", [MLP, RealMLP])
 def test_drawn_networks_by_hand_have_autograds_logits_and_gradients(model, seed):
@@ -99,32 +77,6 @@ def test_drawn_networks_by_hand_have_autograds_logits_and_gradients(model, seed)
         assert (parameter.grad - gradient).norm() <= 1e-2 * gradient.norm() + 1e-8
 
 
-def test_dropout_masks_have_the_right_rate_and_no_pattern():
-    weight, bias = torch.eye(256).requires_grad_(), torch.zeros(256).requires_grad_()
-    FlatAdam([Group([weight, bias])], 0.95)
-
-    def dropped(n_hidden, seed):
-        network = ByHand([Dense(weight, bias)] * (n_hidden + 1))
-        return network.logits([np.ones((512, 256), np.float32)], True, 0.15, seed) == 0
-
-    first = dropped(1, seed=7)
-    assert first.mean() == pytest.approx(0.15, abs=0.004)
-    assert dropped(2, seed=7).mean() == pytest.approx(1 - 0.85**2, abs=0.004)
-    for other in (dropped(1, 2**32 - 1), np.roll(first, 1, axis=0), np.roll(first, 1, axis=1)):
-        assert (first & other).mean() == pytest.approx(0.15**2, abs=0.002)
-
-
-def test_the_update_for_gpus_equals_the_compiled_one():
-    weights = [torch.linspace(-1, 1, 50).requires_grad_() for _ in range(2)]
-    compiled, plain = (FlatAdam([Group([weight], 0.5, 3.0)], 0.95) for weight in weights)
-    for n_done in range(5):
-        rates = torch.tensor(compiled.rates(n_done, 0.1, 0.2))
-        weights[0].grad.copy_(2 * weights[0].detach())
-        compiled.update_from_gradients(rates.numpy())
-        plain.update(weights[1].square().sum(), rates)
-    torch.testing.assert_close(compiled.state, plain.state)
-
-
 def realmlp_factors(name):
     """The table of learning-rate and decay factors."""
     if name.startswith(("embedding.numbers", "alphas")):
@@ -138,14 +90,15 @@ def realmlp_schedules(t):
 
 
 @pytest.mark.parametrize(
-    ("model", "changes"),
+    ("model", "changes", "sizes"),
     [
-        (MLP, {"weight_decay": 0.5}),
-        *((RealMLP, {"embedding": kind, "label_smoothing": 0.1}) for kind in ("pbld", "plr")),
+        (MLP, {"weight_decay": 0.5}, {}),
+        (MLP, {}, {"categories": (100,) * 20}),
+        *((RealMLP, {"embedding": kind, "label_smoothing": 0.1}, {}) for kind in ("pbld", "plr")),
     ],
 )
-def test_training_follows_torchs_adamw_with_the_papers_factors_and_schedules(model, changes):
-    problem, n_steps, real = toy.table(n_rows=200).split(0).problem, 7, model is RealMLP
+def test_training_follows_torchs_adamw_with_the_papers_factors_and_schedules(model, changes, sizes):
+    problem, n_steps, real = toy.table(n_rows=200, **sizes).split(0).problem, 7, model is RealMLP
     ours = start(model, problem, n_steps, dropout=0.0, **changes)
     settings, network = ours.hyperparameters, copy.deepcopy(ours.network)
     groups = [{"params": [p], "name": name} for name, p in network.named_parameters()]
@@ -166,15 +119,13 @@ def test_training_follows_torchs_adamw_with_the_papers_factors_and_schedules(mod
     np.testing.assert_allclose(ours.logits("val"), expected, atol=1e-3)
 
 
-def test_sparse_one_hot_columns_train_like_dense_ones(monkeypatch):
-    problem = toy.table(n_rows=1500, categories=(900, 900)).split(0).problem
-    models = []
-    for width in (1000, 10**9):
-        monkeypatch.setattr("rtc_bench.models.tabular.by_hand._SPARSE_WIDTH", width)
-        models.append(MLP(problem, Training(MLP.defaults, 1, 0)))
-        models[-1].step()
-    assert [isinstance(model._arrays["val"][0], np.ndarray) for model in models] == [False, True]
-    np.testing.assert_allclose(*(model.logits("test") for model in models), atol=1e-4)
+@pytest.mark.parametrize(("n_columns", "is_sparse"), [(2, False), (20, True)])
+def test_only_thousands_of_one_hot_columns_are_multiplied_sparsely(n_columns, is_sparse):
+    model = start(MLP, toy.table(n_rows=200, categories=(100,) * n_columns).split(0).problem)
+    product = csr_array.__matmul__
+    with mock.patch.object(csr_array, "__matmul__", autospec=True, side_effect=product) as spy:
+        model.step()
+    assert spy.called == is_sparse
 
 
 def test_only_the_embeddings_gradient_is_asked_to_repeat_exactly():

@@ -4,15 +4,11 @@ import pytest
 import toy
 import xgboost
 from scipy.special import expit, softmax
+from sweeps import XGBoost
 
 from rtc_bench.data.dataset import Problem
 from rtc_bench.data.table import Features, code_table
-from rtc_bench.experiment.procedures import recording_for
-from rtc_bench.experiment.recorder import Recorder
-from rtc_bench.experiment.suites import TABULAR
 from rtc_bench.models.base import Training
-from rtc_bench.models.tabular.xgboost import XGBoost
-from rtc_bench.plugins.plugin import Plugin
 
 
 def start(problem, **changes):
@@ -30,18 +26,6 @@ def test_round_r_is_the_first_r_trees_of_a_plain_training():
         model.step()
         expected = booster.inplace_predict(problem.val.numerical, iteration_range=(0, r))
         np.testing.assert_allclose(np.exp(model.logits("val")), expected, rtol=1e-5)
-
-
-def test_rounds_are_scored_without_rounding():
-    values = iter([0.12345678901, 0.12345678902])
-    labels = np.array([0, 1])
-    custom = Plugin("custom", lambda _: next(values), built_in=True)
-    recording = recording_for(TABULAR, [custom], studies=(), search=True)
-    recorder = Recorder(labels, labels, recording, smoothing=True, ties="last")
-    for _ in range(2):
-        recorder.observe(np.eye(2), lambda: np.eye(2))
-    choice = recorder.choices()["custom"]
-    assert (choice["step"], choice["val"]) == (1, 0.12345678901)
 
 
 def test_predictions_reuse_the_matrices_that_the_booster_caches(monkeypatch):

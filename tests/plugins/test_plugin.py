@@ -70,12 +70,12 @@ def test_a_rules_state_survives_a_stop_at_every_step(cli, no_verdict):
 def test_a_changed_plugin_is_trained_again_and_its_old_results_stay_stored(
     cli, no_verdict, old, new
 ):
-    command = [*SMALL, *with_example()]
+    command = [*SMALL, *with_example(), "--splits", 1]
     cli(*command)
     before = tables()[0]
     assert "Nothing to train" in cli(*command).stderr
     edit(old, new)
-    assert "Training 2 runs" in cli(*command).stderr
+    assert "Training 1 run " in cli(*command).stderr
     cli(*command, "--results", "fresh")
     keys = ["split", "criterion", "calibration"]
     changed, fresh = rtc_bench.load().scores, tables("fresh")[0]

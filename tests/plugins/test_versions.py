@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from sweeps import TREES, tables
 
-from rtc_bench.plugins import trying
 from rtc_bench.plugins.finding import find_plugins
 
 SOURCE = """
@@ -166,7 +165,7 @@ def test_comments_labels_and_unused_files_do_not(old, new):
 def test_a_version_is_the_same_in_another_process_and_folder(tmp_path):
     expected = [version("partial"), version("tagged")]
     shutil.copytree(tmp_path, "moved", ignore=shutil.ignore_patterns("moved"))
-    code = "from rtc_bench.plugins.finding import find_plugins, Path\n"
+    code = "from pathlib import Path; from rtc_bench.plugins.finding import find_plugins\n"
     code += "names = ['rules:partial', 'rules:tagged']\n"
     code += "print(*(one.version for one in find_plugins('criterion', names, {}, [Path()])))"
     env = os.environ | {"PYTHONHASHSEED": "7"}
@@ -284,9 +283,9 @@ def test_a_late_import_that_was_edited_is_not_run_from_memory(monkeypatch):
 
 
 @pytest.mark.parametrize("step", ["os.kill(os.getpid(), 9)", "time.sleep(600)"])
-def test_a_model_that_crashes_or_hangs_when_tried_leaves_the_command_alive(monkeypatch, step):
+def test_a_model_that_crashes_or_hangs_when_tried_leaves_the_command_alive(set_limit, step):
     if "sleep" in step:
-        monkeypatch.setattr(trying, "TRIAL_SECONDS", 0.5)
+        set_limit("seconds to try a plug-in", 0.5)
     code = SOURCE[SOURCE.index("class Reader") : SOURCE.index("class Binary")]
     code = "import os, time, rtc_bench\n" + code.replace('np.loadtxt("rates.txt")', step)
     assert len(version_of(from_cell(code, "Reader"), "model")) == 12

@@ -11,7 +11,6 @@ import pytest
 from sweeps import RESULTS, TREES, assert_same_tables, contents, tables
 
 import rtc_bench
-from rtc_bench.store import parquet
 from rtc_bench.store.folder import Store
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
@@ -101,13 +100,13 @@ def test_pending_runs_are_read_and_a_damaged_one_is_trained_again(cli, whole, mo
     assert_same_tables("live", whole)
 
 
-def test_tables_of_many_row_groups_equal_those_of_one(cli, monkeypatch):
+def test_tables_of_many_row_groups_equal_those_of_one(cli, set_limit):
     command = [*SEARCH, "--study", "none", "--splits", 1, "--steps", 2]
     parts = [["--experiment=b", "--dataset=cmc"], ["--experiment=a"], ["--experiment=c"]]
     parts += [["--experiment=b", "--dataset=car", "--dataset=yeast", "--configs=2"]]
     for part in parts:
         cli(*command, *part, "--results", "one")
-    monkeypatch.setattr(parquet, "ROWS_PER_GROUP", 3)
+    set_limit("rows in a row group", 3)
     for part in parts:
         cli(*command, *part)
     assert pq.read_metadata(RESULTS / "candidates.parquet").num_row_groups >= 5
@@ -118,7 +117,7 @@ def test_tables_of_many_row_groups_equal_those_of_one(cli, monkeypatch):
 @pytest.mark.parametrize("has_index", [True, False])
 def test_a_newer_format_is_refused_and_left_alone(cli, whole, monkeypatch, command, has_index):
     with monkeypatch.context() as older:
-        older.setattr(parquet, "FORMAT_VERSION", 2)
+        older.setattr("rtc_bench.store.parquet.FORMAT_VERSION", 2)
         if not has_index:
             (RESULTS / "store.json").unlink()
         before, result = contents(RESULTS), cli(*command)

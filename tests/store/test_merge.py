@@ -6,11 +6,19 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, SMALL, TREES, assert_same_tables, other_hardware, tables, with_example
+from sweeps import (
+    RESULTS,
+    SMALL,
+    TREES,
+    XGBoost,
+    assert_same_tables,
+    other_hardware,
+    tables,
+    with_example,
+)
+from toy import BUNDLED_FOLDER
 
 import rtc_bench
-from rtc_bench.data.catalog import BUNDLED_FOLDER
-from rtc_bench.models.tabular.xgboost import XGBoost
 from rtc_bench.store.folder import Store
 from rtc_bench.store.tables import CALIBRATORS, THEORY_HEATMAP
 

@@ -98,10 +98,10 @@ def test_a_kill_at_any_moment_of_the_conversion_loses_nothing(cli):
     assert moment > 20
 
 
-def test_a_folder_that_is_converted_in_batches_is_the_same(cli, monkeypatch):
+def test_a_folder_that_is_converted_in_batches_is_the_same(cli, set_limit):
     cli("merge", FOLDER_2, "--results", "at once")
-    for name in ("ROWS_PER_FRAME", "ROWS_PER_BATCH"):
-        monkeypatch.setattr(f"rtc_bench.store.migration.converting.{name}", 1)
+    set_limit("rows converted at once", 1)
+    set_limit("converted rows written at once", 1)
     cli("merge", FOLDER_2)
     assert_same_tables(RESULTS, "at once", ["scores", "candidates", "runs"])
 

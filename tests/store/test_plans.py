@@ -2,16 +2,16 @@
 
 import json
 import sys
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from sweeps import RESULTS, SMALL, TREES, assert_same_tables, other_hardware, tables
+from sweeps import RESULTS, SMALL, TREES, XGBoost, assert_same_tables, other_hardware, tables
+from toy import BUNDLED_FOLDER
 
 import rtc_bench
-from rtc_bench.data.catalog import BUNDLED_FOLDER
 from rtc_bench.experiment.sweep import Sweep
-from rtc_bench.models.tabular.xgboost import XGBoost
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
@@ -161,11 +161,9 @@ def test_the_redesign_has_not_moved_the_scores_of_release_0_2(cli):
 
 
 def test_trainings_that_part_only_after_the_best_step_are_told_apart(cli, monkeypatch):
-    command, logits = [*ONE, "--steps", 30], XGBoost.logits
+    command, step, rounds = [*ONE, "--steps", 30], XGBoost.step, count(1)
     cli(*command)
-    monkeypatch.setattr(
-        XGBoost, "logits", lambda m, part: logits(m, part) * (3 if m._n_rounds == 30 else 1)
-    )
+    monkeypatch.setattr(XGBoost, "step", lambda model: next(rounds) < 30 and step(model))
     assert "trained differently" in cli(*command, "--keep-logits").stderr
     assert tables()[0].query("criterion == 'logloss'")["val"].nunique() == 1
     assert cli("replay", "--calibrator", "isotonic").exit_code == 0

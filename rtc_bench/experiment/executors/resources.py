@@ -69,16 +69,16 @@ def default_jobs() -> int:
     return max(1, min(joblib.cpu_count(), usable_memory() // _BYTES_PER_WORKER))
 
 
-def usable_memory(root: Path = Path("/")) -> int:
+def usable_memory() -> int:
     """Free memory in bytes, or less if a container or a batch scheduler sets a limit."""
     limits = [psutil.virtual_memory().available]
     with suppress(OSError):
-        for line in (root / "proc/self/cgroup").read_text().splitlines():
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
             _, controllers, name = line.split(":", 2)
             group = Path(name.lstrip("/"))
             file = "memory.limit_in_bytes" if controllers else "memory.max"
             for folder in (group, *group.parents):
                 with suppress(OSError, ValueError):  # No such file, or "max".
-                    path = root / "sys/fs/cgroup" / controllers / folder / file
+                    path = Path("/sys/fs/cgroup", controllers, folder, file)
                     limits.append(int(path.read_text()))
     return min(limits)

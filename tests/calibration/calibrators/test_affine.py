@@ -3,7 +3,9 @@ import plain
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from rtc_bench.calibration.calibrators.affine import Affine
+from rtc_bench.calibration.calibrators import built_in
+
+Affine = built_in()["affine"]
 
 
 def test_check_values():

@@ -23,7 +23,7 @@ def test_test_scores_are_those_of_the_predicted_probabilities(kind, n_classes):
     logits, labels = plain.noisy_logits(rng, 200, n_classes)
     probabilities = calibrator.predict_proba(logits)
     scores = calibrator.test_scores(Predictions(logits, labels))
-    assert tuple(scores) == metrics.METRICS
+    assert tuple(scores) == ("logloss", "brier", "error", "auroc", "ece", "smece")
     assert scores == pytest.approx(metrics.score_probabilities(probabilities, labels), rel=1e-5)
     assert scores["logloss"] == pytest.approx(plain.logloss(np.log(probabilities), labels))
     assert scores["brier"] == pytest.approx(plain.brier(probabilities, labels))

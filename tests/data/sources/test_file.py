@@ -5,6 +5,7 @@ import arff
 import pandas as pd
 import pytest
 import yaml
+from toy import BUNDLED_FOLDER
 
 from rtc_bench.data import catalog
 from rtc_bench.data.table import code_table
@@ -34,7 +35,7 @@ def write_arff(frame, path):
     "write", [pd.DataFrame.to_parquet, write_arff, lambda f, path: f.to_csv(path, index=False)]
 )
 def test_each_format_gives_the_bundled_tables_fingerprint(write):
-    frame = pd.read_parquet(catalog.BUNDLED_FOLDER / "credit-g.parquet")
+    frame = pd.read_parquet(BUNDLED_FOLDER / "credit-g.parquet")
     write(frame, Path("table"))
     table = load(target="target")
     assert table.fingerprint() == code_table("t", frame, "target").fingerprint()

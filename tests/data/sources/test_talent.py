@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 from numpy.lib import format as npy_format
 
-from rtc_bench.data.dataset import ExcludedError
-from rtc_bench.data.sources.npy import read_npy
-from rtc_bench.data.sources.talent import find_talent_folders
+from rtc_bench.data.dataset import ColumnChoices, ExcludedError
+from rtc_bench.data.sources.paths import open_tables
 
 
 def write_dataset(folder, n_rows=1200, task_type="binclass", **changes):
@@ -34,7 +33,7 @@ def write_dataset(folder, n_rows=1200, task_type="binclass", **changes):
 
 
 def load(folder, max_rows=None):
-    (source,) = find_talent_folders(folder)
+    (source,) = open_tables(folder, ColumnChoices())
     return source.load(max_rows)
 
 
@@ -79,7 +78,7 @@ def test_classes_are_counted_on_the_100000_rows_that_the_paper_keeps(tmp_path):
         labels = np.arange(100_001) % 100
         labels[row] = 100
         write_dataset(tmp_path / "data" / name, 100_001, C=None, y=labels)
-    beyond, within = find_talent_folders(tmp_path / "data")
+    beyond, within = open_tables(tmp_path / "data", ColumnChoices())
     assert beyond.load(100_000).shape.n_classes == 100
     with pytest.raises(ExcludedError, match="101 classes"):
         within.load(100_000)
@@ -116,11 +115,16 @@ def test_object_arrays_of_old_and_new_numpy_read_as_they_were(tmp_path, order, p
         [np.str_(""), np.float32(0.5), np.int64(-7)],
         [True, np.str_("b"), 2.5],
     ]
-    array = np.array(cells, dtype=object, order=order)
-    with (tmp_path / "a.npy").open("wb") as file:
+    array = np.array(cells * 8, dtype=object, order=order)
+    plain = write_dataset(tmp_path / "plain", 48, C=np.vstack([array, array]))
+    folder = write_dataset(tmp_path / "set", 48, C=np.vstack([array, array]))
+    with (folder / "C_train.npy").open("wb") as file:
         npy_format.write_array_header_1_0(file, npy_format.header_data_from_array_1_0(array))
         file.write(pickle.dumps(array, protocol).replace(b"_core", core))
-    assert read_npy(tmp_path / "a.npy").tolist() == cells
+    table = load(folder)
+    assert table.fingerprint() == load(plain).fingerprint()
+    # In sorted order, with 0 for an empty or missing one.
+    assert table.features.categorical[:3].tolist() == [[2, 0, 3], [0, 1, 1], [1, 2, 2]]
 
 
 def cut_short(path):
@@ -165,7 +169,7 @@ def test_planning_reads_a_dataset_again_only_if_it_has_changed(cli, tmp_path, mo
     command = ["run", "--suite", "tabular", "--data", "set", "--model", "xgboost", "--splits", 1]
     first = cli(*command).stderr
     with monkeypatch.context() as patch:
-        patch.delattr("rtc_bench.data.sources.talent.read_npy")
+        patch.delattr(npy_format, "read_magic")
         again = cli(*command).stderr
     assert "Nothing to train" in again
     assert again.splitlines()[0] == first.splitlines()[0]

@@ -1,10 +1,13 @@
 """A real Dask cluster on loopback, whose workers share no folder with the command."""
 
 import os
+import platform
+import resource
 import signal
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import forkserver
 from pathlib import Path
 
 import pandas as pd
@@ -18,8 +21,6 @@ from sweeps import (
     wait_for,
     with_example,
 )
-
-from rtc_bench.experiment.executors import dask as cluster_module
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
@@ -39,7 +40,18 @@ def keep_restarting_workers():
 
 
 @pytest.fixture
-def cluster(tmp_path, faulty_models):
+def forked_workers(monkeypatch):
+    """Each worker is forked from a process that has the libraries, whose import takes seconds."""
+    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "65536")  # As Dask starts its own.
+    libraries = ["distributed", "xgboost", "rtc_bench.experiment.sweep"]
+    forkserver.set_forkserver_preload(libraries)
+    forkserver.ensure_running()
+    with dask.config.set({"distributed.worker.multiprocessing-method": "forkserver"}):
+        yield
+
+
+@pytest.fixture
+def cluster(tmp_path, faulty_models, forked_workers):
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     (elsewhere / "setup.py").write_text(f"import os\nos.chdir({str(elsewhere)!r})\n")
@@ -54,9 +66,24 @@ def cluster(tmp_path, faulty_models):
         yield started
 
 
+def page_faults(cluster):
+    """The fewest that a worker has when it makes and frees 20 large arrays."""
+
+    def count():
+        b"x" * 2**24
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+        for _ in range(20):
+            b"x" * 2**24
+        return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+
+    with distributed.Client(cluster, set_as_default=False) as client:
+        return min(client.run(count).values())
+
+
 def test_a_sweep_outlives_a_killed_worker_and_a_run_that_kills_every_one(cli, cluster):
     command = [*TREES, "--steps", 40, "--splits", 10, "--keep-logits"]
     victim = next(iter(cluster.workers.values())).pid
+    faults_before = page_faults(cluster)
 
     def kill_one():
         wait_for(stored_trainings)
@@ -67,6 +94,8 @@ def test_a_sweep_outlives_a_killed_worker_and_a_run_that_kills_every_one(cli, cl
     assert cli(*command, "--scheduler", cluster.scheduler_address).exit_code == 0
     killer.join()
     assert not Path("elsewhere/results").exists()
+    if platform.libc_ver()[0] == "glibc":  # Dask has it give freed arrays back, which is slow.
+        assert page_faults(cluster) < faults_before / 10
     assert cli("replay", "--criterion", "logloss").exit_code == 0
     cli(*command, "--results", "local")
     assert_same_tables(RESULTS, "local")
@@ -88,9 +117,9 @@ def test_a_sweep_outlives_a_killed_worker_and_a_run_that_kills_every_one(cli, cl
 
 
 @pytest.fixture
-def threads(monkeypatch):
+def threads(set_limit):
     """A cluster of one worker in this process, which starts at once."""
-    monkeypatch.setattr(cluster_module, "COUNT_WORKERS_SECONDS", 0.05)
+    set_limit("seconds between worker counts", 0.05)
     options = {"processes": False, "protocol": "tcp", "scheduler_kwargs": SCHEDULER}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options, **LOOPBACK) as one:
         yield one
@@ -100,7 +129,7 @@ def test_a_sweep_says_that_its_last_worker_has_left_and_goes_on_with_the_next(
     cli, threads, monkeypatch
 ):
     said = []
-    monkeypatch.setattr("rtc_bench.cli.run.console.say", said.append)
+    monkeypatch.setattr("rtc_bench.progress.Console.say", lambda _, line: said.append(line))
     notice = "The cluster has no workers. Waiting for them."
 
     def replace_the_worker():
@@ -120,8 +149,8 @@ def test_a_sweep_says_that_its_last_worker_has_left_and_goes_on_with_the_next(
     assert len(stored_trainings()) == 10
 
 
-def test_an_absent_scheduler_is_bad_input(cli, monkeypatch):
-    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.2)
+def test_an_absent_scheduler_is_bad_input(cli, set_limit):
+    set_limit("seconds to reach a scheduler", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         result = cli(*TREES, "--scheduler", f"tcp://127.0.0.1:{unused.getsockname()[1]}")

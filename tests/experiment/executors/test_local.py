@@ -6,22 +6,23 @@ from sweeps import (
     tables,
 )
 
-from rtc_bench.experiment.executors import local as workers
 from rtc_bench.worker_process import Worker
 
 pytestmark = pytest.mark.usefixtures("no_verdict")
 
 
-def test_one_worker_and_two_give_the_same_tables(cli, monkeypatch):
+def test_one_worker_and_two_give_the_same_tables(cli, use_worker):
     command = [*SMALL, "--configs", 1]
     cli(*command, "--jobs", 1, "--results", 1)
-    monkeypatch.setattr(workers, "Worker", Worker)
+    use_worker(Worker)
     assert cli(*command, "--jobs", 2, "--results", 2).exit_code == 0
     assert_same_tables("1", "2")
 
 
-def test_runs_that_go_wrong_are_recorded_and_the_others_go_on(cli, faulty_models, monkeypatch):
-    monkeypatch.setattr(workers, "Worker", Worker)
+def test_runs_that_go_wrong_are_recorded_and_the_others_go_on(
+    cli, faulty_models, use_worker, monkeypatch
+):
+    use_worker(Worker)
     monkeypatch.setenv("OMP_NUM_THREADS", "8")
     names = ["suicidal", "greedy", "diverging", "thread-counting", "xgboost", "unlucky"]
     result = cli(*SMALL, "--splits", 1, "--jobs", 2, *(f"--model={name}" for name in names))
@@ -40,8 +41,8 @@ def test_runs_that_go_wrong_are_recorded_and_the_others_go_on(cli, faulty_models
     assert "worker died twice" in cli("status").stdout
 
 
-def test_a_hanging_step_is_killed(cli, faulty_models, monkeypatch):
-    monkeypatch.setattr(workers, "Worker", Worker)
-    monkeypatch.setattr(workers, "GRACE_SECONDS", 0)
+def test_a_hanging_step_is_killed(cli, faulty_models, use_worker, set_limit):
+    use_worker(Worker)
+    set_limit("seconds until a step has hung", 0)
     assert cli(*SMALL, "--splits", 1, "--model", "hanging", "--time-limit", 1).exit_code == 1
     assert "hung" in causes(cli)["hanging"]

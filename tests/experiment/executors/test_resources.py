@@ -1,6 +1,10 @@
-import pytest
+from pathlib import Path
+from types import SimpleNamespace
 
-from rtc_bench.experiment.executors import resources
+import pytest
+from sweeps import dry_sweep, planned_runs
+
+CUDA_13 = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120"]
 
 
 def test_cuda_without_a_gpu_is_a_clear_error(cli, monkeypatch):
@@ -10,42 +14,46 @@ def test_cuda_without_a_gpu_is_a_clear_error(cli, monkeypatch):
     assert "Use --device cpu" in result.stderr
 
 
+@pytest.fixture
+def default_jobs(monkeypatch):
+    """On a machine with these cores, this free memory and these files of the kernel's."""
+    read_text = Path.read_text
+
+    def on_machine(cores, gibibytes, files):
+        def read(path, *arguments, **options):
+            if not str(path).startswith(("/proc/", "/sys/")):
+                return read_text(path, *arguments, **options)
+            if str(path) not in files:
+                raise FileNotFoundError(path)
+            return f"{files[str(path)]}\n"
+
+        monkeypatch.setattr(Path, "read_text", read)
+        monkeypatch.setattr("joblib.cpu_count", lambda: cores)
+        monkeypatch.setattr(
+            "psutil.virtual_memory", lambda: SimpleNamespace(available=gibibytes * 2**30)
+        )
+        return dry_sweep().executor.jobs
+
+    return on_machine
+
+
 @pytest.mark.parametrize(
     ("membership", "file"),
     [("0::/job/step", "job/memory.max"), ("4:memory:/job", "memory/job/memory.limit_in_bytes")],
 )
-def test_a_control_groups_memory_limit_is_respected(tmp_path, membership, file):
-    for name, content in {"proc/self/cgroup": membership, f"sys/fs/cgroup/{file}": "1234"}.items():
-        (tmp_path / name).parent.mkdir(parents=True)
-        (tmp_path / name).write_text(f"{content}\n")
-    assert resources.usable_memory(tmp_path) == 1234
+def test_a_control_groups_memory_limit_is_respected(default_jobs, membership, file):
+    files = {"/proc/self/cgroup": membership, f"/sys/fs/cgroup/{file}": 7 * 2**30}
+    assert default_jobs(64, 100, files) == 3
 
 
 @pytest.mark.parametrize(("cores", "gibibytes", "jobs"), [(64, 9, 4), (3, 100, 3), (8, 1, 1)])
-def test_default_jobs_fit_cores_and_memory(monkeypatch, cores, gibibytes, jobs):
-    monkeypatch.setattr("joblib.cpu_count", lambda: cores)
-    monkeypatch.setattr(resources, "usable_memory", lambda: gibibytes * 2**30)
-    assert resources.default_jobs() == jobs
+def test_default_jobs_fit_cores_and_memory(default_jobs, cores, gibibytes, jobs):
+    assert default_jobs(cores, gibibytes, {}) == jobs
 
 
-CUDA_13 = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120"]
-
-
-@pytest.fixture
-def machine(monkeypatch):
-    """Makes torch report cards of these compute capabilities."""
-
-    def pretend(cards, kernels=CUDA_13, starts=True, cuda="13.0", driver=None, apple=False):
-        monkeypatch.setattr("torch.cuda.is_available", lambda: starts and bool(cards))
-        monkeypatch.setattr("torch.cuda.device_count", lambda: len(cards))
-        monkeypatch.setattr("torch.cuda.get_arch_list", lambda: kernels)
-        monkeypatch.setattr("torch.cuda.get_device_capability", lambda gpu: cards[int(gpu[5:])])
-        monkeypatch.setattr("torch.cuda.get_device_name", lambda gpu: "Tesla")
-        monkeypatch.setattr("torch.version.cuda", cuda)
-        monkeypatch.setattr("torch.backends.mps.is_available", lambda: apple)
-        monkeypatch.setattr("shutil.which", lambda program: driver)
-
-    return pretend
+def gpus_and_note(device="auto"):
+    executor = dry_sweep(device=device).executor
+    return executor.gpus, executor.gpu_note(planned_runs(datasets="cmc", models="mlp"))
 
 
 @pytest.mark.parametrize(
@@ -63,14 +71,14 @@ def machine(monkeypatch):
 )
 def test_a_card_is_used_only_if_torch_has_kernels_for_it(machine, card, kernels, usable):
     machine([card], kernels)
-    assert resources.visible_gpus("auto") == ["cuda:0"] * usable
-    assert bool(resources.why_unused()) != usable
+    gpus, note = gpus_and_note()
+    assert (gpus, bool(note)) == ((["cuda:0"], False) if usable else ([], True))
 
 
 def test_an_old_card_leaves_the_new_one_in_use(machine):
     machine([(7, 0), (9, 0)])
-    assert resources.visible_gpus("cuda") == ["cuda:1"]
-    assert "cuda:0 (Tesla)" in resources.why_unused()
+    gpus, note = gpus_and_note("cuda")
+    assert (gpus, "cuda:0 (Tesla)" in note) == (["cuda:1"], True)
 
 
 @pytest.mark.parametrize(
@@ -93,4 +101,4 @@ def test_a_gpu_that_goes_unused_is_explained(cli, machine, facts, cause):
 
 def test_a_machine_without_a_gpu_needs_no_explanation(machine):
     machine([], driver="/usr/bin/nvidia-smi")
-    assert (resources.visible_gpus("auto"), resources.why_unused()) == ([], "")
+    assert gpus_and_note() == ([], "")

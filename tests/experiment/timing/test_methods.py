@@ -81,7 +81,7 @@ def test_isotonic_is_scikit_learns_with_smoothing():
 
 def test_a_missing_library_is_left_out_and_named(monkeypatch):
     monkeypatch.setattr("rtc_bench.experiment.timing.methods.find_spec", lambda name: None)
-    monkeypatch.delattr("sklearn.calibration._TemperatureScaling", raising=False)
+    monkeypatch.setattr("sklearn.calibration", None)
     said = []
     assert not {"scikit-learn", "probmetrics"} & set(available_methods(said.append))
     assert ["scikit-learn" in said[0], "probmetrics" in said[1]] == [True, True]

@@ -1,6 +1,5 @@
 import json
 import math
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,45 +10,19 @@ import pytest
 import xgboost
 
 from rtc_bench.data import catalog
-from rtc_bench.experiment import selection
-from rtc_bench.experiment.timing import methods, study
 
 TABLE = "results/latest/calibrators.parquet"
 
 
-@pytest.fixture(autouse=True)
-def two_small_tables(monkeypatch):
-    def select_less(config):
-        chosen = selection.select(config)
-        preset = replace(chosen.preset, max_rows=150, n_splits=1)
-        return replace(chosen, sources=[catalog.find("magic"), catalog.find("cmc")], preset=preset)
-
-    monkeypatch.setattr("rtc_bench.experiment.definition.select", select_less)
-
-
-def offer(monkeypatch, *names):
-    every = methods.available_methods
-    monkeypatch.setattr(
-        study, "available_methods", lambda say: {name: every(say)[name] for name in names}
-    )
-
-
-def fail_on_second_split(monkeypatch, error):
-    measure, errors = study.measure_methods, iter([None, error])
-
-    def measure_or_fail(*arguments):
-        if raised := next(errors, None):
-            raise raised
-        return measure(*arguments)
-
-    monkeypatch.setattr(study, "measure_methods", measure_or_fail)
+pytestmark = pytest.mark.usefixtures("two_small_tables")
 
 
 def test_it_stores_prints_and_draws_every_method(cli):
     result = cli("calibrators")
     assert result.exit_code == 0
     rows = pd.read_parquet(TABLE)
-    assert len(rows) == 2 * len(methods.available_methods(print))
+    counts = rows["method"].value_counts()
+    assert (set(counts), len(counts) + result.stderr.count("Leaving out")) == ({2}, 11)
     assert (rows["seconds"] > 0).all()
     ours = next(line for line in result.stdout.splitlines() if line.startswith("rtc-bench TS  "))
     assert f"{rows[rows['method'] == 'ts']['logloss'].mean():.4f}" in ours
@@ -66,9 +39,8 @@ def test_it_stores_prints_and_draws_every_method(cli):
 
 
 @pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt(), 130), (MemoryError(), 1)])
-def test_finished_splits_are_kept_and_not_measured_again(cli, monkeypatch, error, status):
-    offer(monkeypatch, "none", "ts")
-    fail_on_second_split(monkeypatch, error)
+def test_finished_splits_are_kept_and_not_measured_again(cli, time_only, error, status):
+    time_only("none", "ts", errors=[None, error])
     assert cli("calibrators").exit_code == status
     kept = pd.read_parquet(TABLE)
     assert set(kept["dataset"]) == {"magic"}
@@ -79,13 +51,12 @@ def test_finished_splits_are_kept_and_not_measured_again(cli, monkeypatch, error
     pd.testing.assert_frame_equal(rows[:2], kept)
 
 
-def test_a_new_method_is_added_to_its_preset_alone(cli, monkeypatch):
-    with monkeypatch.context() as fewer:
-        offer(fewer, "ts")
-        cli("calibrators", "--preset", "standard")
-        cli("calibrators")
+def test_a_new_method_is_added_to_its_preset_alone(cli, time_only):
+    time_only("ts")
+    cli("calibrators", "--preset", "standard")
+    cli("calibrators")
     before = pd.read_parquet(TABLE)
-    offer(monkeypatch, "none", "ts")
+    time_only("none", "ts")
     cli("calibrators")
     rows = pd.read_parquet(TABLE)
     assert list(rows["preset"]) == ["standard"] * 2 + ["quick"] * 4
@@ -108,7 +79,8 @@ def test_bad_input_is_refused_and_overwrites_nothing(cli, tmp_path):
     assert (tmp_path / "calibrators.parquet").read_text() == "not a table"
 
 
-def test_it_takes_the_logits_of_run_and_run_takes_its_runs(cli):
+def test_it_takes_the_logits_of_run_and_run_takes_its_runs(cli, time_only, no_verdict):
+    time_only("none")
     run = ["run", "--model", "xgboost"]
     assert "Training 2 runs" in cli(*run).stderr
     assert "Nothing to train" in cli("calibrators").stderr
@@ -116,7 +88,8 @@ def test_it_takes_the_logits_of_run_and_run_takes_its_runs(cli):
     assert "Nothing to train" in cli(*run, "--results", "other").stderr
 
 
-def test_logits_are_those_of_the_last_round_of_least_validation_error(cli):
+def test_logits_are_those_of_the_last_round_of_least_validation_error(cli, time_only):
+    time_only("none")
     split = catalog.find("magic").load(150).split(0)
     problem = split.problem
     cli("calibrators")

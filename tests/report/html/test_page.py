@@ -8,6 +8,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from frames import PAPER, full_scores, joined, results_of, scores_of
@@ -77,8 +78,8 @@ def test_the_answer_says_on_how_many_tables_its_figure_rests(no_pictures):
 
 
 def test_a_smaller_tuned_study_is_in_the_answer_when_it_disagrees(no_pictures):
-    large = results_of(scores_of([0.9] * 12))
-    small = results_of(scores_of([1.1] * 8).assign(setting="tuned"))
+    large = results_of(scores_of(np.linspace(0.89, 0.91, 12)))
+    small = results_of(scores_of(np.linspace(1.09, 1.11, 8)).assign(setting="tuned"))
     source = page.render(joined(large=large, small=small))
     first, second = re.search('class="answer">(.*)</p>', source)[1].split(". ")
     assert re.match("On 12 tables, with default .* better", first)
@@ -87,7 +88,8 @@ def test_a_smaller_tuned_study_is_in_the_answer_when_it_disagrees(no_pictures):
 
 def test_a_smaller_search_is_reported_but_does_not_lead(no_pictures):
     scores = [
-        scores_of([ratio] * 8, setting=name) for name, ratio in (("tuned", 0.9), ("tuned-2", 1.1))
+        scores_of(ratio + np.arange(8) / 1000, setting=name)
+        for name, ratio in (("tuned", 0.9), ("tuned-2", 1.1))
     ]
     source = page.render(results_of(pd.concat(scores, ignore_index=True)))
     assert 'class="answer">On 8 tables, with tuned hyperparameters' in source

@@ -30,7 +30,7 @@ _KINDS = {
 }
 _IDX_FOLDER = Path("FashionMNIST", "raw")
 # PaddlePaddle's copies, for which its paddle.vision.datasets lists the same MD5 sums.
-_CIFAR_MIRROR = "https://dataset.bj.bcebos.com/cifar/"
+CIFAR_MIRROR = "https://dataset.bj.bcebos.com/cifar/"
 
 
 def download_images(name: str, path: Path, say: Say) -> None:
@@ -59,8 +59,8 @@ def _download_archive(url: str, archive: Path, md5: str, say: Say) -> None:
     except FetchError as error:
         if not archive.name.startswith("cifar"):
             raise
-        say(f"  Going on from {_CIFAR_MIRROR}, as the first host failed: {error}")
-        download(_CIFAR_MIRROR + archive.name, archive, f"md5:{md5}", say)
+        say(f"  Going on from {CIFAR_MIRROR}, as the first host failed: {error}")
+        download(CIFAR_MIRROR + archive.name, archive, f"md5:{md5}", say)
 
 
 def _part(kind: Any, root: Path, part: str) -> dict[str, Any]:

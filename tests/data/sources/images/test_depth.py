@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rtc_bench.data.sources.images.named import LocalImages
+from rtc_bench.data.dataset import ColumnChoices
+from rtc_bench.data.sources.images.named import open_images
 from rtc_bench.errors import InputError
 
 # Level and upright ramps from 0 to 1. The test images are half as bright.
@@ -26,12 +27,12 @@ def from_files(
             path = Path("set", part, "ab"[2 * index // len(images)], f"{index:02}.{suffix}")
             path.parent.mkdir(parents=True, exist_ok=True)
             save(convert(image), path)
-    return LocalImages(Path("set")).load(None)
+    return open_images(Path("set"), ColumnChoices())[0].load(None)
 
 
 def from_arrays(train, test):
     np.savez("set.npz", x_train=train, y_train=np.arange(20) // 10, x_test=test, y_test=[0, 1])
-    return LocalImages(Path("set.npz")).load(None)
+    return open_images(Path("set.npz"), ColumnChoices())[0].load(None)
 
 
 def grey(images):

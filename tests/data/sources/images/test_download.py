@@ -15,7 +15,6 @@ from sweeps import tables
 from torchvision import datasets
 
 from rtc_bench.data.dataset import ColumnChoices
-from rtc_bench.data.sources.images import download
 from rtc_bench.data.sources.images.named import find_images
 
 PIXELS = np.random.default_rng(0).integers(256, size=(30, 32, 32, 3), dtype=np.uint8)
@@ -73,9 +72,9 @@ def fashion_files(base, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def server(server, monkeypatch):
+def server(server, monkeypatch, set_cifar_mirror):
     """Every dataset's address is pointed here, so no test can reach the real ones."""
-    monkeypatch.setattr(download, "_CIFAR_MIRROR", f"{server.base}/mirror/")
+    set_cifar_mirror(f"{server.base}/mirror/")
     server.by_dataset = {
         "cifar100": cifar_files(datasets.CIFAR100, server.base, monkeypatch),
         "cifar10": cifar_files(datasets.CIFAR10, server.base, monkeypatch),

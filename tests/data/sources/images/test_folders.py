@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 from rtc_bench.data.checks import find_warnings
-from rtc_bench.data.sources.images.named import LocalImages
+from rtc_bench.data.dataset import ColumnChoices
+from rtc_bench.data.sources.images.named import open_images
 from rtc_bench.errors import InputError
 
 INSECTS = ("ant", "bee", "fly")
@@ -18,7 +19,7 @@ def load(**layout):
             Path("set", parent, name).mkdir(parents=True)
             for index in range(8):
                 Image.new("L", (32, 32), index).save(Path("set", parent, name, f"{index}.png"))
-    return LocalImages(Path("set")).load(None)
+    return open_images(Path("set"), ColumnChoices())[0].load(None)
 
 
 @pytest.mark.parametrize(

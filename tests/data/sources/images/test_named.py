@@ -8,7 +8,8 @@ from PIL import Image
 from sklearn.model_selection import train_test_split
 from sweeps import tables
 
-from rtc_bench.data.sources.images.named import LocalImages, image_collection
+from rtc_bench.data.dataset import ColumnChoices
+from rtc_bench.data.sources.images.named import image_collection, open_images
 from rtc_bench.errors import InputError
 
 TOY = toy.images(n_train=30, n_test=9)
@@ -22,7 +23,7 @@ ARRAYS = {
 
 def from_npz(**changes):
     np.savez("own.npz", **{key: a for key, a in {**ARRAYS, **changes}.items() if a is not None})
-    return LocalImages(Path("own.npz")).load(None)
+    return open_images(Path("own.npz"), ColumnChoices())[0].load(None)
 
 
 def write_folder(root, pixels, labels):
@@ -68,7 +69,7 @@ def test_train_and_test_folders_give_their_images_and_ignore_litter():
     write_folder("set/test", TOY.test, TOY.test_labels)
     for litter in (".DS_Store", "Thumbs.db", "._000.PNG", "notes.txt"):
         Path("set/Train/class 0", litter).write_text("no image")
-    images = LocalImages(Path("set")).load(None)
+    images = open_images(Path("set"), ColumnChoices())[0].load(None)
     by_class = np.argsort(TOY.train_labels, kind="stable")
     np.testing.assert_array_equal(images.train, TOY.train[by_class])
     np.testing.assert_array_equal(images.test_labels, np.sort(TOY.test_labels))
@@ -84,7 +85,7 @@ def test_any_size_and_mode_becomes_32_by_32_rgb():
         Image.new("I;16", (64, 90), 100 * 256).save(f"set/train/a/{index}.png")
         Image.new("RGBA", (20, 9), (200, 0, 0, 128)).save(f"set/train/b/{index}.png")
         Image.new("L", (32, 32), 7).convert("P").save(f"set/train/c/{index}.gif")
-    images = LocalImages(Path("set")).load(None)
+    images = open_images(Path("set"), ColumnChoices())[0].load(None)
     assert images.train.shape == (21, 32, 32, 3)
     assert images.train[::7, 16, 16].tolist() == [[100] * 3, [100, 0, 0], [7] * 3]
     assert "resized" in images.notes[-1]

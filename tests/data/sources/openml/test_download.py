@@ -14,7 +14,6 @@ import pytest
 from sweeps import is_gone, wait_for, workers_of
 
 from rtc_bench.data import catalog
-from rtc_bench.data.sources.openml import download
 
 FETCH_7 = [sys.executable, "-m", "rtc_bench", "fetch", "--dataset", "openml:7"]
 # Only a test that fails ever waits this long.
@@ -140,7 +139,7 @@ def test_silence_is_given_up_and_the_next_dataset_fetched(server, fetch, limits)
     assert n_rows(8) == 60
 
 
-def test_a_download_that_keeps_moving_is_ended_at_the_deadline(server, fetch, monkeypatch):
+def test_a_download_that_keeps_moving_is_ended_at_the_deadline(server, fetch, set_limit):
     server.add(6)
     fetch(6)  # So that the client is running.
     server.add(7)
@@ -153,7 +152,7 @@ def test_a_download_that_keeps_moving_is_ended_at_the_deadline(server, fetch, mo
             hung_up.set()
 
     server.replies["/f/7.arff"] = [trickle]
-    monkeypatch.setattr(download, "DEADLINE_SECONDS", 2)
+    set_limit("seconds for an OpenML dataset", 2)
     assert errors(fetch(7)) == ["Error: openml:7: not done by the deadline of 2 s."]
     assert hung_up.wait(PATIENCE)
 
