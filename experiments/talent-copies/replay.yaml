@@ -6,6 +6,8 @@
 # - Steps kept: 34 of a run's n. The i-th is n·(i/34)² rounded up, or the step after the one before.
 # - Rounding: of asinh of the logits, as finely as 35 MB allow. It may move a procedure's test
 #   logloss by 0.1 % in the median, and by 1 % at worst.
+#
+# replay_set.py thins and rounds them.
 experiment: talent-replay
 catalog: catalog.yaml
 collection: replay

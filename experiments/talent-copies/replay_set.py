@@ -17,11 +17,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import yaml
 from joblib import Parallel, delayed
 
 from rtc_bench.calibration.predictions import Predictions
 from rtc_bench.calibration.probabilities import replace_non_finite
-from rtc_bench.data.catalog_file import read_entries
 from rtc_bench.experiment import procedures
 from rtc_bench.experiment.kept_runs import KeptRun, kept_runs
 from rtc_bench.experiment.procedures import RecordedProcedure, Recording
@@ -36,10 +36,11 @@ from rtc_bench.store.tables import PLANNED_COLUMNS, RUNS
 from rtc_bench.store.trajectory import Step, Trajectory
 
 NAME, N_STEPS = "talent-replay", 34
-# A run's grids start here, and are made finer until rounding moves no logloss by more than
-# TOLERANCE: neither any step's, plain or after temperature scaling, nor any built-in procedure's.
-# They only bring the stored numbers nearer to the true ones, and favour no procedure.
-VAL_GRID, TEST_GRID, FINEST_GRID, TOLERANCE = 1 / 64, 1 / 32, 2.0**-20, 0.004
+# A run's grids start here, and are made finer until rounding moves no step's logloss, plain or
+# after temperature scaling, by STEP_TOLERANCE, and no built-in procedure's by TOLERANCE. That only
+# brings the stored numbers nearer to the true ones, and favours no procedure.
+VAL_GRID, TEST_GRID, FINEST_GRID = 1 / 64, 1 / 24, 2.0**-26
+STEP_TOLERANCE, TOLERANCE = 0.005, 0.009
 # A rule that has no say in the grid, and so shows what rounding does to a new one.
 OUTSIDE_RULE = "examples/plugins.py:MovingAverage"
 
@@ -74,7 +75,7 @@ def rounded(
     logits: np.ndarray,
     labels: np.ndarray,
     coarsest: float,
-    is_true: Callable[[np.ndarray], bool] = lambda _: True,
+    is_true: Callable[[np.ndarray], bool],
 ) -> RoundedLogits:
     exact = [Predictions(step, labels) for step in logits]
 
@@ -84,7 +85,7 @@ def rounded(
             (ours.raw_losses, true.raw_losses),
             (ours.losses(true.beta, n_rows), true.smoothed_losses),
         ]
-        return all(math.isclose(a.logloss, b.logloss, rel_tol=TOLERANCE) for a, b in pairs)
+        return all(math.isclose(a.logloss, b.logloss, rel_tol=STEP_TOLERANCE) for a, b in pairs)
 
     for index in count():
         found = RoundedLogits.of(logits, coarsest * 2 ** (-index / 2))
@@ -101,21 +102,30 @@ def thin(run: KeptRun, stored: Row, folder: Path) -> tuple[PlannedRun, Rows, lis
     val, test = (replace_non_finite(np.stack([step[side] for step in kept])) for side in (0, 1))
     exact = kept[0]._replace(val_logits=val, test_logits=test)
     measured = published_recording(OUTSIDE_RULE)
-    test_rounded = rounded(test, exact.test_labels, TEST_GRID)
-    steps = exact._replace(test_logits=test_rounded.logits())
-    unmoved = record(run, recording, numbers, steps)
-    unmoved_losses = [row["logloss"] for row in _losses({"": unmoved.choices()})]
-
-    def ends_the_same(logits: np.ndarray) -> bool:
-        found = record(run, recording, numbers, steps._replace(val_logits=logits))
-        if any(found.best_steps(one) != unmoved.best_steps(one) for one in recording.criteria):
-            return False
-        losses = [row["logloss"] for row in _losses({"": found.choices()})]
-        return np.allclose(losses, unmoved_losses, rtol=TOLERANCE, atol=0)
-
-    val_rounded = rounded(val, exact.val_labels, VAL_GRID, ends_the_same)
-    steps = steps._replace(val_logits=val_rounded.logits())
     lossless = record(run, measured, numbers, exact)
+    true_choices = lossless.choices()
+
+    def ends_the_same(steps: Step, tolerance: float) -> bool:
+        found = record(run, recording, numbers, steps)
+        if any(found.best_steps(one) != lossless.best_steps(one) for one in recording.criteria):
+            return False
+        pairs = (
+            (scores["logloss"], true_choices[name]["test"][calibrator]["logloss"])
+            for name, choice in found.choices().items()
+            for calibrator, scores in choice["test"].items()
+        )
+        return all(math.isclose(*pair, rel_tol=tolerance) for pair in pairs)
+
+    def is_true_val(logits: np.ndarray) -> bool:
+        return ends_the_same(exact._replace(val_logits=logits), TOLERANCE / 2)
+
+    def is_true_test(logits: np.ndarray) -> bool:
+        return ends_the_same(steps._replace(test_logits=logits), TOLERANCE)
+
+    val_rounded = rounded(val, exact.val_labels, VAL_GRID, is_true_val)
+    steps = exact._replace(val_logits=val_rounded.logits())
+    test_rounded = rounded(test, exact.test_labels, TEST_GRID, is_true_test)
+    steps = steps._replace(test_logits=test_rounded.logits())
     choices = record(run, measured, numbers, steps).choices()
     thinned = RunRecord(
         identity=json.loads(stored["identity"]) | {"thinned_to": N_STEPS},
@@ -134,7 +144,7 @@ def thin(run: KeptRun, stored: Row, folder: Path) -> tuple[PlannedRun, Rows, lis
         numbers, val_rounded, test_rounded, exact
     )
     columns = {name: run.row[name] for name in ("experiment", "suite", "preset")}
-    losses = _losses({"whole": run.choices, "thinned": lossless.choices(), "rounded": choices})
+    losses = _losses({"whole": run.choices, "thinned": true_choices, "rounded": choices})
     case = {"dataset": planned.dataset, "model": planned.model}
     return planned, thinned.rows(columns, planned, training_id), [case | row for row in losses]
 
@@ -165,8 +175,9 @@ def moves(losses: pd.DataFrame) -> pd.DataFrame:
 
     def describe(changes: pd.Series) -> dict[str, Any]:
         sizes = changes.abs()
-        quantiles = {"median size": sizes.median(), "99th percentile": sizes.quantile(0.99)}
-        return {"n": len(sizes), "median": changes.median(), **quantiles, "largest": sizes.max()}
+        quantiles = {"median size": sizes.median(), "90th percentile": sizes.quantile(0.9)}
+        worst = {"over 1": 100 * (sizes > 1).mean(), "largest": sizes.max()}
+        return {"n": len(sizes), "median": changes.median(), **quantiles, **worst}
 
     return pd.DataFrame({kind: describe(changes) for kind, changes in kinds.items()}).T
 
@@ -180,9 +191,10 @@ def main(trained: str, target: str, n_jobs: int = -1) -> None:
     tasks = (delayed(thin)(run, stored[run.row["training"]], store.folder) for run in runs)
     planned, rows, losses = zip(*Parallel(n_jobs)(tasks), strict=True)
 
-    catalog = read_entries(Path(__file__).with_name("catalog.yaml"))
-    held_back = {one.name for one in catalog if "held-back" in one.collections}
+    catalog = yaml.safe_load(Path(__file__).with_name("catalog.yaml").read_bytes())
+    held_back = {one["name"] for one in catalog if "held-back" in one.get("collections", ())}
     notes["held_back"] = sorted(held_back & notes["data"].keys())
+    notes["warnings"] = {}  # They tell how to train otherwise, which a replay cannot.
     notes["protocol"] |= {"thinned_to": N_STEPS}
     notes["changes"] += f", thinned to {N_STEPS} steps"
     notes["required"] = list(published_recording().required)

@@ -25,17 +25,20 @@ class RoundedLogits(NamedTuple):
         # Against the class that a row ends up favouring, most gaps are large, and cost least.
         favoured = logits[-1].argmax(axis=1)[None, :, None]
         gaps = logits.astype(np.float64) - np.take_along_axis(logits, favoured, axis=2)
-        return cls(np.rint(np.arcsinh(gaps) / grid).astype(np.int32), grid)
+        return cls(np.rint(np.arcsinh(gaps) / grid).astype(np.int64), grid)
 
     def logits(self) -> np.ndarray:
         """Each row's largest is 0, so that an early step does not betray the favoured class."""
         gaps = np.sinh(self.multiples * self.grid)
-        return (gaps - gaps.max(axis=2, keepdims=True)).astype(np.float32, order="C")
+        kind = np.float64 if self.grid < np.finfo(np.float32).epsneg else np.float32
+        return (gaps - gaps.max(axis=2, keepdims=True)).astype(kind, order="C")
 
     def arrays(self, prefix: str) -> dict[str, np.ndarray]:
         changes = np.diff(self.multiples, axis=0, prepend=0).transpose(1, 2, 0).ravel()
         # 0, −1, 1, −2 … become 0, 1, 2, 3 …, and the lowest bytes of all come first.
         unsigned = (2 * np.abs(changes) - (changes < 0)).astype(_CHANGE)
+        if np.abs(changes).max() >= 2**31:
+            raise ValueError(f"A grid of {self.grid:g} is too fine for these logits.")
         content = unsigned.view(np.uint8).reshape(-1, _CHANGE.itemsize).T.tobytes()
         return {
             f"{prefix}_changes": np.frombuffer(_ZSTD.compress(content), np.uint8),

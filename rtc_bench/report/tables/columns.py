@@ -137,6 +137,7 @@ PROCEDURE = text(
     "Procedure", lambda r: labels.procedure_label(Procedure(r.criterion, r.calibration))
 )
 MEDIAN = Column("Median change", lambda row: Cell(median_text(row), row.median))
+SHIFT = Column("Typical change if no tie", lambda row: Cell(shift_text(row), row.shift))
 MEAN = Column(
     "Change of the mean", lambda r: Cell(mean_text(r) if r.unit == "split" else "", r.mean)
 )

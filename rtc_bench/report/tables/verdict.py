@@ -48,7 +48,8 @@ def ranking_tables(evidence: Evidence, procedures: Sequence[Procedure]) -> Itera
             f"{evidence.name}: {labels.against(question)}, {first.setting} {c.case_label(first)}, "
             f"{labels.counted(first.n, first.unit)}"
         )
-        columns = [c.PROCEDURE, c.MEDIAN, c.SIGNS, c.LOSS, c.RANK]
+        change = c.MEAN if first.unit == "split" else c.SHIFT
+        columns = [c.PROCEDURE, change, c.SIGNS, c.LOSS, c.RANK]
         table = tabulate(caption, part.sort_values("rank", kind="stable"), columns)
         place = (part["rank"] < first.baseline_rank).sum()
         texts = labels.procedure_label(question.baseline), "the baseline", ""
