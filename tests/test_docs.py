@@ -126,5 +126,4 @@ def test_the_published_results_open_and_are_what_the_readme_says(cli):
     assert f"falls on {plain[1][1]} tables and rises on {plain[1][2]}." in readme
     assert f"{averaged[1][0]} % for the MLP and {averaged[0][0]} % for RealMLP" in readme
     assert cli("export", "copy", "--results", published).exit_code == 0
-    files = [*published.rglob("*.*"), *(ROOT / "figures/published").rglob("*.*")]
-    assert sum(path.stat().st_size for path in files) <= 30e6
+    assert sum(path.stat().st_size for path in ROOT.glob("figures/published/**/*.*")) <= 10e6

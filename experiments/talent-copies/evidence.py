@@ -1,8 +1,9 @@
 """The tables of docs/evidence.md for the study on the paper's tables, as Markdown.
 
-Usage: python experiments/talent-copies/evidence.py [RESULTS [PAGE]]
-It prints them, or replaces those in PAGE that follow a comment with their name.
-The hypotheses, size classes and rules here were fixed before the study's results were looked at.
+Usage: python experiments/talent-copies/evidence.py [RESULTS [PAGE...]]
+It prints them, or replaces those in each PAGE that follow a comment with their name.
+The hypotheses, size classes and rules here were fixed before the study's results were looked at,
+and the controls before those of the replay set. The test by families was added afterwards.
 """
 
 import math
@@ -21,13 +22,16 @@ import yaml
 import rtc_bench
 from rtc_bench.analysis.claims import CLAIMS, Mark, marked
 from rtc_bench.analysis.comparison import compare, on_same_runs
-from rtc_bench.analysis.effects import Finding, effects, holm
+from rtc_bench.analysis.effects import LEVEL, Finding, effects, holm
 from rtc_bench.analysis.evidence import Evidence
 from rtc_bench.analysis.procedures import (
+    AUTO,
+    AUTO_CONTROL,
     BASELINE,
     PRIOR,
     REFINE_THEN_CALIBRATE,
     TOP_TEN,
+    UNCALIBRATED,
     Procedure,
     recorded,
     rows_of,
@@ -37,6 +41,7 @@ from rtc_bench.report import labels
 from rtc_bench.report.tables import columns as c
 from rtc_bench.report.tables.formats import escape_markdown
 
+CATALOG = yaml.safe_load(Path(__file__).with_name("catalog.yaml").read_bytes())
 CONTROL, AVERAGE, WEIGHT_AVERAGE = TOP_TEN
 HYPOTHESES = {"H1": REFINE_THEN_CALIBRATE, "H2": CONTROL}
 COMPARED = [REFINE_THEN_CALIBRATE, PRIOR, CONTROL, AVERAGE, WEIGHT_AVERAGE]
@@ -50,6 +55,20 @@ LEFT_OUT = {
 }
 SIZE_NAMES = {low: f"{low:,} to {high - 1:,}" for low, high in pairwise(SIZES)}
 SIZE_NAMES |= {SIZES[0]: f"under {SIZES[1]:,}", SIZES[-1]: f"{SIZES[-1]:,} or more"}
+WITH_PRIOR = Procedure(BASELINE.criterion, PRIOR.calibration)
+CONTROL_WITH_PRIOR = Procedure(CONTROL.criterion, PRIOR.calibration)
+# Each pair differs in one thing only: a procedure, and what it is compared with.
+CONTROLS = {
+    "The calibrator": [(BASELINE, UNCALIBRATED), (WITH_PRIOR, BASELINE), (AUTO_CONTROL, BASELINE)],
+    "The criterion": [
+        (REFINE_THEN_CALIBRATE, BASELINE),
+        (Procedure("ts-refinement", "ts-prior"), WITH_PRIOR),
+        (PRIOR, WITH_PRIOR),
+        (AUTO, AUTO_CONTROL),
+        (AVERAGE, CONTROL_WITH_PRIOR),
+    ],
+    "Averaging": [(CONTROL_WITH_PRIOR, WITH_PRIOR), (AVERAGE, PRIOR)],
+}
 # The claim that is another one on fewer tables.
 ON_LARGE_TABLES = CLAIMS[2]
 
@@ -58,7 +77,7 @@ Text = Callable[[Any], str]
 
 def read_collections() -> dict[str, set[str]]:
     members = defaultdict(set)
-    for entry in yaml.safe_load(Path(__file__).with_name("catalog.yaml").read_text("utf-8")):
+    for entry in CATALOG:
         for collection in entry.get("collections", ()):
             members[collection].add(entry["name"])
     return members
@@ -73,6 +92,41 @@ def hypotheses(scores: pd.DataFrame, unexplored: Collection[str]) -> pd.DataFram
         for _, rows in scores.groupby("model")
     )
     return table.assign(p=holm(table["p"].to_numpy())).drop(columns="finding")
+
+
+def by_family(scores: pd.DataFrame) -> pd.DataFrame:
+    """With related tables as one dataset, which has all their splits."""
+    return scores.assign(
+        dataset=scores["dataset"].map({entry["name"]: entry["family"] for entry in CATALOG}),
+        split=scores.groupby(["dataset", "split"]).ngroup(),
+    )
+
+
+def controls(scores: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat(
+        effects(scores, [procedure], rival).assign(changed=changed, rival=str(rival))
+        for changed, pairs in CONTROLS.items()
+        for procedure, rival in pairs
+    )
+
+
+def agreement(replayed: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:
+    """How alike two studies judge the calibrated procedures that both have."""
+    shared = [p for p in recorded(whole) if p != BASELINE and p.calibration != "none"]
+    keys, rows = ["model", *Procedure._fields], []
+    ours, theirs = (effects(one, shared, each_alone=True) for one in (replayed, whole))
+    for model, both in ours.merge(theirs, on=keys, suffixes=("", "_whole")).groupby("model"):
+        correlation = both["median"].corr(both["median_whole"], "spearman")
+        sure = both[both["p_whole"] < LEVEL]
+        sides = (sure["sign"] * sure["sign_whole"])[sure["p"] < LEVEL]
+        texts = {
+            "Rank correlation of the median changes": f"{correlation:.2f}",
+            "Significant in the full study": f"{len(sure)} of {len(both)}",
+            "Of those, significant here too": str((sides > 0).sum()),
+            "Of those, significant the other way": str((sides < 0).sum()),
+        }
+        rows += [(model, measure, text) for measure, text in texts.items()]
+    return pd.DataFrame(rows, columns=["model", "measure", "text"])
 
 
 def robustness(scores: pd.DataFrame, collections: Mapping[str, set[str]]) -> pd.DataFrame:
@@ -211,6 +265,29 @@ def study_tables(evidence: Evidence, collections: Mapping[str, set[str]]) -> dic
     }
 
 
+def hypothesis_table(scores: pd.DataFrame, collections: Mapping[str, set[str]]) -> str:
+    families = by_family(scores[scores["dataset"].isin(collections["unrelated"])])
+    tested = [
+        hypotheses(scores, collections["unexplored"]).assign(units="tables"),
+        hypotheses(families, set(families["dataset"])).assign(units="families"),
+    ]
+    heads = {"Tested on": lambda row: f"{row.n} {row.units}", "Hypothesis": lambda r: r.hypothesis}
+    return across_models(pd.concat(tested), heads, hypothesis_text)
+
+
+def replay_tables(replayed: pd.DataFrame, whole: pd.DataFrame) -> dict[str, str]:
+    heads: dict[str, Text] = {
+        "What differs": lambda row: row.changed,
+        "Procedure": lambda row: f"`{Procedure(row.criterion, row.calibration)}`",
+        "Against": lambda row: f"`{row.rival}`",
+    }
+    alike = agreement(replayed, whole)
+    return {
+        "controls": across_models(controls(replayed), heads, mean_text),
+        "agreement": across_models(alike, {"Measure": lambda r: r.measure}, lambda r: r.text),
+    }
+
+
 def with_winners(scores: pd.DataFrame, studies: Mapping[str, pd.DataFrame]) -> Evidence:
     """Tuned scores with the curves and subsamples of winners.py, if it has run."""
     tables = [studies["winner_minima"], studies["winner_sizes"]]
@@ -222,10 +299,11 @@ def with_winners(scores: pd.DataFrame, studies: Mapping[str, pd.DataFrame]) -> E
 
 def all_tables(folder: str) -> dict[str, str]:
     """By names such as `default claims`."""
-    collections, tables = read_collections(), {}
+    collections, tables, judged = read_collections(), {}, {}
     for results in rtc_bench.load(folder):
         evidence = Evidence.of(results).above_chance()
         study, _, setting = evidence.name.partition("-")
+        judged[evidence.name] = evidence.scores
         if study != "talent" or evidence.scores.empty:
             continue
         scores = evidence.scores[evidence.scores["setting"] == setting]
@@ -240,9 +318,9 @@ def all_tables(folder: str) -> dict[str, str]:
         tables |= {f"{setting} {k}": v for k, v in study_tables(own, collections).items()}
         if is_default:
             # Exactly the tables that were named beforehand, with no later exclusions.
-            tested = hypotheses(results.scores, collections["unexplored"])
-            heads = {"Hypothesis": lambda row: row.hypothesis}
-            tables["hypotheses"] = across_models(tested, heads, hypothesis_text)
+            tables["hypotheses"] = hypothesis_table(results.scores, collections)
+    if judged.keys() >= {"talent-replay", "talent-default"}:
+        tables |= replay_tables(judged["talent-replay"], judged["talent-default"])
     return tables
 
 
@@ -250,11 +328,11 @@ def filled(page: str, tables: Mapping[str, str]) -> str:
     return re.sub(r"(<!-- (.+) -->\n)(\|.*\n)*", lambda found: found[1] + tables[found[2]], page)
 
 
-def main(folder: str = "results/published", page: str = "") -> None:
+def main(folder: str = "results/published", *pages: str) -> None:
     tables = all_tables(folder)
-    if page:
-        Path(page).write_text(filled(Path(page).read_text("utf-8"), tables), "utf-8")
-    else:
+    for page in map(Path, pages):
+        page.write_text(filled(page.read_text("utf-8"), tables), "utf-8")
+    if not pages:
         print(*(f"<!-- {name} -->\n{table}" for name, table in tables.items()), sep="\n")
 
 

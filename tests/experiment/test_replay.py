@@ -21,7 +21,7 @@ import rtc_bench
 from rtc_bench.calibration.criteria import CRITERIA
 from rtc_bench.store.folder import Store
 
-GUIDE = Path(__file__).parents[2] / "docs" / "plugins.md"
+GUIDES = [Path(__file__).parents[2] / "docs" / name for name in ("plugins.md", "replay.md")]
 
 
 def test_replaying_built_in_criteria_gives_exactly_their_recorded_choices(
@@ -54,8 +54,9 @@ def test_the_guides_commands_put_the_example_in_tables_and_figures(
     cli, monkeypatch, unrendered, no_boxes
 ):
     with_example()
-    text, small = GUIDE.read_text("utf-8"), ["--steps", 5, "--max-rows", 200, "--splits", 2]
-    first, summary, run, again = (
+    text = "".join(guide.read_text("utf-8") for guide in GUIDES)
+    small = ["--steps", 5, "--max-rows", 200, "--splits", 2]
+    first, summary, *_, run, again = (
         line.split() for line in re.findall(r"^rtc-bench (.*)", text, re.M)
     )
     assert cli(*first, *small, "--results", "own").exit_code == 0

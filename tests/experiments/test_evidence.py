@@ -87,9 +87,10 @@ def test_a_tuned_study_is_judged_on_its_tuned_models(monkeypatch, capsys, tmp_pa
 
 
 def test_the_docs_tables_are_those_of_the_published_results(tmp_path):
-    text, page = (ROOT / "docs/evidence.md").read_text("utf-8"), tmp_path / "evidence.md"
+    text = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("evidence", "replay"))
+    page = tmp_path / "both.md"
     emptied, n_tables = re.subn(r"(?<=-->\n)(\|.*\n)+", "", text)
-    assert n_tables >= 6
+    assert n_tables >= 9
     page.write_text(emptied, "utf-8")
     SCRIPT["main"](ROOT / "results/published", page)
     assert page.read_text("utf-8") == text, "run `make published-figures`"

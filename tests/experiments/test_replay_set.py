@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,8 @@ from sweeps import RESULTS, contents, tables
 
 import rtc_bench
 
-SCRIPT = Path(__file__).parents[2] / "experiments/talent-copies/replay_set.py"
+ROOT = Path(__file__).parents[2]
+SCRIPT = ROOT / "experiments/talent-copies/replay_set.py"
 # The last is among those that the catalog holds back.
 DATASETS = ["cmc", "spambase", "magic"]
 TRAINING = ["run", "--experiment=talent-replay", *(f"--dataset={name}" for name in DATASETS)]
@@ -171,6 +173,16 @@ def test_a_training_averages_by_keep_as_a_replay_does(cli, source):
     cli(*TRAINING[:3], *TRAINING[5:], "--criterion", rule)
     losses = tables()[0].query("calibration == 'ts'").set_index("criterion")["logloss"]
     assert losses[rule] == pytest.approx(losses["logloss-top10"])
+
+
+def test_the_guides_commands_sweep_a_rule_and_then_ask_for_the_held_back_tables(cli, source):
+    shutil.copytree(ROOT / "examples", "examples")
+    shutil.copytree(source, "results/published")
+    lines = re.findall(r"^rtc-bench (.*)", (ROOT / "docs/replay.md").read_text("utf-8"), re.M)
+    swept, summary, final = (cli(*shlex.split(line)).stdout for line in lines[:3])
+    assert ("Mixed+TS" in swept, "Mixed(share=0.1)+TS" in swept) == (True, True)
+    assert "test Brier score against TS-Ref.+TS" in summary
+    assert ("held-back" in swept + summary, "held-back" in final) == (False, True)
 
 
 def test_a_folder_without_logits_is_named_and_nothing_is_written(cli):
