@@ -16,10 +16,9 @@ ROOT = Path(__file__).parents[2]
 PUBLISHED = ROOT / "results/published"
 CATALOG = yaml.safe_load((ROOT / "experiments/talent-copies/catalog.yaml").read_bytes())
 WITHOUT_TRAINING_LIBRARIES = """
-import sys
+import runpy, sys
 sys.modules["torch"] = sys.modules["xgboost"] = None
-from rtc_bench.__main__ import main
-main()
+runpy.run_module("rtc_bench", run_name="__main__")
 """
 
 
@@ -43,7 +42,7 @@ def test_it_has_three_whole_trainings_on_each_table_of_its_design_and_is_small()
         assert sum(map(len, contents(folder).values())) <= limit
 
 
-def test_the_readmes_rule_gets_its_result_without_torch_or_xgboost():
+def test_without_torch_or_xgboost_it_repeats_the_readmes_result_and_the_published_scores():
     readme = (ROOT / "README.md").read_text("utf-8")
     rule, command, printed = re.search(
         r"```py\n(class .*?)```\s+```sh\nrtc-bench (.*?)\n```.*?```text\n(.*?)```", readme, re.S
@@ -52,11 +51,8 @@ def test_the_readmes_rule_gets_its_result_without_torch_or_xgboost():
     assert rule in Path("examples/my_rule.py").read_text("utf-8")
     arguments = [PUBLISHED if word == "results/published" else word for word in command.split()]
     program = [sys.executable, "-c", WITHOUT_TRAINING_LIBRARIES, *arguments]
+    program += ["--criterion=ts-refinement", "--held-back"]
     done = subprocess.run(program, capture_output=True, check=True, encoding="utf-8")
+    assert "the same in 387 of 387 runs" in done.stderr
     found = [line.split() for line in done.stdout.splitlines()]
     assert [line for line in printed.splitlines() if line.split() not in found] == []
-
-
-def test_a_replay_repeats_the_published_scores(cli):
-    said = cli("replay", "--from", PUBLISHED, "--criterion=ts-refinement", "--held-back").stderr
-    assert "the same in 387 of 387 runs" in said

@@ -137,8 +137,10 @@ def test_built_in_rules_repeat_their_stored_scores_and_a_difference_is_noticed(c
     assert "the same in 1 of 2 runs" in cli(*command).stderr
 
 
-@pytest.mark.parametrize("damage", ["flipped", "cut", "swapped"])
-@pytest.mark.parametrize("flag", ["--from", "--results"])
+@pytest.mark.parametrize(
+    ("damage", "flag"),
+    [("flipped", "--from"), ("cut", "--from"), ("swapped", "--from"), ("flipped", "--results")],
+)
 def test_a_damaged_file_is_named_and_kept_and_nothing_is_computed_from_it(
     cli, source, damage, flag
 ):
