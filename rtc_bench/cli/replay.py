@@ -32,6 +32,7 @@ def replay(
 ) -> None:
     """Judge stopping rules and calibrators on stored logits, without training."""
     from rtc_bench.analysis.comparison import Question, check_metric
+    from rtc_bench.analysis.procedures import rows_of
     from rtc_bench.cli.verdict import print_verdict, procedures_to_show
     from rtc_bench.experiment.replay import replay as replay_folder
 
@@ -42,6 +43,9 @@ def replay(
     )
     question = Question.of(outcome.results.scores, baseline, metric)
     named = procedures_to_show(rules, calibrators, question.baseline, paper=False)
+    if len(outcome.results.scores) and rows_of(outcome.results.scores, named).empty:
+        # The baseline's calibrator follows only some criteria, so the new ones come with TS.
+        named = procedures_to_show(rules, calibrators, paper=False)
     for one in outcome.results:
         print_verdict(one, named, question, ranked=True)
     if failures := outcome.failures():

@@ -109,6 +109,14 @@ def test_a_rule_is_ranked_among_the_built_in_ones_and_the_source_is_only_read(cl
         assert (refused.exit_code, contents(source) == before) == (2, True)
 
 
+@pytest.mark.parametrize(("calibrator", "shown"), [("auto", "Auto"), ("svs", "TS")])
+def test_a_rule_has_the_baselines_calibrator_if_that_follows_every_rule(
+    cli, source, calibrator, shown
+):
+    flags = ["--criterion=mine.py:logloss", f"--baseline=logloss+{calibrator}"]
+    assert f"mine.py:logloss+{shown} " in cli("replay", "--from", source, *flags).stdout
+
+
 def test_held_back_tables_are_judged_and_shown_only_when_asked_for_and_apart(cli, source):
     found = rtc_bench.replay(source=source, criteria=["mine.py:logloss"])
     assert set(found.scores["dataset"]) == set(DATASETS[:2])
