@@ -1,10 +1,12 @@
 """The stored runs that can be replayed, with what has been recorded of them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
+from rtc_bench.calibration.metrics import METRICS
 from rtc_bench.experiment.procedures import AVERAGED_PROCEDURES
 from rtc_bench.experiment.suites import SUITES, Suite
 from rtc_bench.models import find_model
@@ -24,7 +26,7 @@ class KeptRun:
 
     # One of its rows of scores, for the columns that all of them share.
     row: Row
-    # By criterion. Of the test scores they have the logloss.
+    # By criterion.
     choices: dict[str, Choice]
     # Empty if its curve was not kept.
     val_logloss: Sequence[float]
@@ -88,5 +90,5 @@ def _choices(rows: Sequence[Row]) -> dict[str, Choice]:
             new["keep"] = int(row["keep"])
         choice = choices.setdefault(versioned(row["criterion"], row["criterion_version"]), new)
         calibrator = versioned(row["calibration"], row["calibration_version"])
-        choice["test"][calibrator] = {"logloss": row["logloss"]}
+        choice["test"][calibrator] = {metric: row.get(metric, math.nan) for metric in METRICS}
     return choices

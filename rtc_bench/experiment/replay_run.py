@@ -1,8 +1,8 @@
 """Judging criteria and calibrators on the stored trajectory of one run."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +53,8 @@ def replay_run(
         return Unusable(f"{trajectory.folder} is of another training than its run", files)
 
     choices = recorder.choices()
+    repeats = _repeats(choices, run.choices)
+    _keep_ties((one for one in choices.values() if "keep" not in one), run.single_steps.values())
     for name in choices.keys() - new.keys():
         choices[name] = {**run.choices[name], "test": choices[name]["test"]}
     curve = {column: recorder.curve[column] for column in map(curve_column, new)}
@@ -61,7 +63,7 @@ def replay_run(
         scores_table(run.row["config"]): list(score_rows(run.row, choices)),
         CURVES: list(curve_rows(case, curve)),
     }
-    return Replayed(rows, _repeats(choices, run.choices))
+    return Replayed(rows, repeats)
 
 
 def _record(run: KeptRun, new: dict[str, Plugin], calibrators: Sequence[Plugin]) -> Recorder | None:
@@ -111,6 +113,20 @@ def _recording(
     pairs = procedures.with_calibrators(new, own | added)
     pairs += [RecordedProcedure(criterion, name) for criterion in earlier for name in added]
     return Recording(earlier | new, own | added, tuple(pairs), curve=bool(run.val_logloss and new))
+
+
+def _keep_ties(found: Iterable[Choice], stored: Iterable[Choice]) -> None:
+    """Give a choice the stored scores of the same choice by another criterion, in place.
+
+    They may be from another processor, whose last digits would turn a tie into a win or a loss.
+    """
+    for new, old in product(found, stored):
+        if new["step"] != old["step"]:
+            continue
+        for name in new["test"].keys() & old["test"].keys():
+            losses = new["test"][name]["logloss"], old["test"][name]["logloss"]
+            if math.isclose(*losses, rel_tol=_TOLERANCE):
+                new["test"][name] = old["test"][name]
 
 
 def _repeats(found: Mapping[str, Choice], stored: Mapping[str, Choice]) -> bool | None:

@@ -117,6 +117,14 @@ def test_a_rule_has_the_baselines_calibrator_if_that_follows_every_rule(
     assert f"mine.py:logloss+{shown} " in cli("replay", "--from", source, *flags).stdout
 
 
+def test_a_tie_with_scores_from_another_processor_stays_a_tie(source):
+    for path in source.glob("logits/*/*.npz"):
+        arrays = dict(np.load(path))
+        np.savez(path, **arrays | {"test_grid": arrays["test_grid"] * (1 + 3e-7)})
+    found = rtc_bench.replay(source=source, criteria=["mine.py:logloss"])
+    assert found.summary(procedures=["mine.py:logloss+ts"])["ties"].item() == 2
+
+
 def test_held_back_tables_are_judged_and_shown_only_when_asked_for_and_apart(cli, source):
     found = rtc_bench.replay(source=source, criteria=["mine.py:logloss"])
     assert set(found.scores["dataset"]) == set(DATASETS[:2])
