@@ -126,7 +126,9 @@ def names_used(code):
 @cache
 def public_names():
     """Those that a higher layer uses, and those that the user docs show."""
-    names = {f"rtc_bench.{name}" for name in (*dir(rtc_bench), "__all__")}
+    # dir() leaves out an adapter whose library is not installed, so the file is read as well.
+    exported = [own for _, own in imported(MODULES["rtc_bench"].read_bytes())]
+    names = {f"rtc_bench.{name}" for name in (*exported, *dir(rtc_bench), "__all__")}
     for module, path in MODULES.items():
         if module != "rtc_bench":
             inner = (name for name in names_used(path.read_bytes()) if name.count(".") > 1)
