@@ -8,6 +8,8 @@ from networks import NETWORKS
 from peer import markdown_table
 from threadpoolctl import threadpool_limits
 
+from rtc_bench.data import catalog
+
 TABLES = ("credit-g", "yeast", "spambase", "magic", "letter")
 
 
@@ -24,7 +26,7 @@ def print_for_each(
         for name in names or trainings:
             n_steps = n_rounds if name in BOOSTERS else n_epochs
             for balanced in False, True:
-                tasks = (Task.of(table, balanced) for table in TABLES)
+                tasks = (Task.of(catalog.find(table), 1, balanced) for table in TABLES)
                 cells = [measure(trainings[name], task, n_steps) for task in tasks]
                 rows.append([name, "balanced" if balanced else "none", *cells])
     print(markdown_table(["Library", "Class weights", *TABLES], rows))

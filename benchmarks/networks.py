@@ -5,7 +5,6 @@ Each stops on the validation logloss in its usual way, or with rtc-bench.
 
 import logging
 import warnings
-from collections.abc import Callable
 from copy import deepcopy
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -60,14 +59,9 @@ class MLP(lightning.LightningModule):
         pairs = zip(self.rows[part], self.labels[part], strict=True)
         return [{"x": x, "labels": label} for x, label in pairs]
 
-    def test_probabilities(self) -> np.ndarray:
-        return self.layers(self.rows[2]).double().softmax(1).detach().numpy()
 
-
-def train_loop(
-    task: Task, ours: bool, n_epochs: int, patience: int, keep: int = 1
-) -> Callable[[], np.ndarray]:
-    model, stopper, losses = MLP(task), rtc_bench.Stopper(patience, keep=keep), []
+def train_loop(task: Task, ours: bool, n_epochs: int, patience: int) -> MLP:
+    model, stopper, losses = MLP(task), rtc_bench.Stopper(patience), []
     optimiser = model.configure_optimizers()
     for _ in range(n_epochs):
         for rows in torch.randperm(len(model.rows[0])).split(BATCH):
@@ -89,12 +83,10 @@ def train_loop(
         stopper.finish(model, (model.rows[1], model.labels[1]))
     else:
         model.load_state_dict(best)
-    return model.test_probabilities
+    return model
 
 
-def train_lightning(
-    task: Task, ours: bool, n_epochs: int, patience: int
-) -> Callable[[], np.ndarray]:
+def train_lightning(task: Task, ours: bool, n_epochs: int, patience: int) -> MLP:
     model, kinds = MLP(task), lightning.pytorch.callbacks
     own = kinds.EarlyStopping("val_loss", patience=patience)
     quiet = {"logger": False, "enable_progress_bar": False, "enable_model_summary": False}
@@ -108,10 +100,10 @@ def train_lightning(
             model, DataLoader(model.examples(0), BATCH, True), DataLoader(model.examples(1), BATCH)
         )
         model.load_state_dict(torch.load(saver.best_model_path)["state_dict"])
-    return model.test_probabilities
+    return model
 
 
-def train_trainer(task: Task, ours: bool, n_epochs: int, patience: int) -> Callable[[], np.ndarray]:
+def train_trainer(task: Task, ours: bool, n_epochs: int, patience: int) -> MLP:
     model = MLP(task)
     with TemporaryDirectory() as folder:
         args = transformers.TrainingArguments(
@@ -135,7 +127,7 @@ def train_trainer(task: Task, ours: bool, n_epochs: int, patience: int) -> Calla
         else:
             trainer.add_callback(transformers.EarlyStoppingCallback(patience))
         trainer.train()
-    return model.test_probabilities
+    return model
 
 
 NETWORKS: dict[str, Training] = {

@@ -53,7 +53,7 @@ def read_results(
         for schema, table in _results_of(store, apart, schemas).tables.items():
             found[schema] = _with_held_back(found[schema], table)
     if not names:
-        found[tables.CALIBRATORS] = store.read(tables.CALIBRATORS)
+        found |= {schema: store.read(schema) for schema in (tables.CALIBRATORS, tables.SERVED)}
         for schema in (tables.THEORY_CURVES, tables.THEORY_HEATMAP):
             found[schema] = _finest_presets(store.read(schema))
     return Results(found)

@@ -61,12 +61,16 @@ THEORY_HEATMAP = Schema(
     0,
     "variants",
 )
+# What users of the adapters get, as benchmarks/served.py measures it.
+SERVED = _of_experiments(
+    "served", ["model", "dataset", "split", "setting"], "criterion", "calibration"
+)
 
 STUDIES = (SIZES, AVERAGES, WINNER_MINIMA, WINNER_SIZES)
 # In the order of writing. The scores' notes claim an experiment's name before it has other rows,
 # and a run counts as done by its row in the last table.
 OF_EXPERIMENTS = (SCORES, PLANS, CANDIDATES, CURVES, *STUDIES, RUNS)
-STANDALONE = (CALIBRATORS, THEORY_CURVES, THEORY_HEATMAP)
+STANDALONE = (CALIBRATORS, THEORY_CURVES, THEORY_HEATMAP, SERVED)
 SCHEMAS = (*OF_EXPERIMENTS, *STANDALONE)
 
 
