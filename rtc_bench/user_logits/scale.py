@@ -17,6 +17,7 @@ Scale = Literal["logits", "probabilities", "percentages", "log-probabilities"]
 _TOTALS: dict[Scale, int] = {"probabilities": 1, "percentages": 100}
 _LOGIT_NAME = re.compile(r"\b(logits?|margin|log ?odds|decision)\b|^[zm]\b")
 _PROBABILITY_NAME = re.compile(r"\b(log|ln)?(p|prob[as]?|probabilit\w+|pct|percent\w*)\b")
+_OTHER_BASE = re.compile(r"(?i)(?<![a-z])log(10|2)[\W_]*[a-z]")
 # In fewer rows, logits may well lie between 0 and 1.
 _MIN_ROWS = 20
 _LOG_OF_ZERO = np.log(1e-30)
@@ -27,6 +28,11 @@ def find_scale(
     values: np.ndarray, columns: Sequence[str], given: Scale | None, saved: Scale | None
 ) -> Scale:
     """From a sample of the rows, what a flag says, and what a saved calibrator was fitted to."""
+    if given != "logits" and (other := _OTHER_BASE.search(columns[0])):
+        raise InputError(
+            f"{quoted(columns[0])} is named as a logarithm to the base {other[1]}, but logits are "
+            f"natural logarithms. Multiply by ln({other[1]}), or add --logits to take it as it is."
+        )
     evident = _evident_scale(values, columns)
     if saved and given != "logits" and len(columns) == 1 and len(values) < _MIN_ROWS:
         return saved

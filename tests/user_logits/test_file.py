@@ -108,6 +108,7 @@ REFUSED = {
     "a column that says little": (one(a=3 * AMOUNT - MARGIN, b=MARGIN), "may not all be"),
     "the top logit": (many(np.c_[Z, Z.max(axis=1)]), "may not all be"),
     "no positive score": (one(score=np.log(expit(MARGIN))), "--probabilities or --logits"),
+    "another base": (one(log10_odds=MARGIN / np.log(10)), "base 10, but logits are natural"),
     "odds": (one(odds=np.exp(MARGIN)), "--probabilities or --logits"),
     "the top probability": (one(p=expit(abs(MARGIN))), "--probabilities or --logits"),
     "two models": (one(model1=MARGIN + AMOUNT, model2=MARGIN), "--drop"),

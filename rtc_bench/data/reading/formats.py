@@ -68,19 +68,13 @@ def _read(grid: Grid, path: Path) -> None:
 
 
 def _decoded(grid: Grid, content: bytes) -> bytes:
-    kind = next((kind for start, kind in _NO_TABLES.items() if re.match(start, content)), None)
-    encoding = grid.choices.encoding or text_file.guess_encoding(content)
-    if kind:
+    if kind := next((kind for start, kind in _NO_TABLES.items() if re.match(start, content)), None):
         raise InputError(f"it looks like {kind}. Give a CSV, TSV, Parquet, ARFF or Excel file.")
-    if not encoding:
-        raise InputError("it looks like binary data. If it is a table in text, add --encoding.")
-    if not grid.choices.encoding and encoding == "ascii":
-        return content
-    if not (grid.choices.encoding or encoding.startswith("utf")):
-        # In a file that mixes the two, an ä of UTF-8 and one of Windows would be two values.
-        if encoding == "cp1252" and re.search(b"\xc3[\x9f-\xbf]", content):
-            raise InputError("it mixes UTF-8 and cp1252. Save it again, or add --encoding.")
-        grid.notes.append(f"The text was read as {encoding}. --encoding changes that.")
+    if not (encoding := grid.choices.encoding):
+        if (encoding := text_file.find_encoding(content)) == "ascii":
+            return content
+        if encoding == "cp1252":
+            grid.notes.append(f"The text was read as {encoding}. --encoding changes that.")
     return text_file.to_utf8(content, encoding)
 
 

@@ -21,11 +21,8 @@ from rtc_bench.errors import InputError
 MAX_BYTES = 4 * 10**9
 _PART_BYTES = 2**16
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_ENCODINGS += ["latin-1", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "big5"]
-# A lone é or € fits many encodings, so the commonest of them starts ahead.
-_HEAD_STARTS = {"cp1252": 0.04, "iso8859-1": 0.02}
-# Numbers and plain words, which would drown the few letters that tell encodings apart.
-_FAR_FROM_ACCENTS = re.compile(rb"(?<=[\x01-\x7f]{3})[\x01-\x7f]+(?=[\x01-\x7f]{3}|\Z)")
+# In Windows-1252, this is a word of another script: a Western one has plain letters in between.
+_FOREIGN_WORD = re.compile(rb"([^\0-\x7f\xa0])(?!\1)[^\0-\x7f\xa0]{3}")
 
 
 def _only_member(file: Any) -> Any:
@@ -62,19 +59,25 @@ def _parts(content: bytes) -> Iterator[bytes]:
     return (content[at : at + _PART_BYTES] for at in range(0, len(content), _PART_BYTES))
 
 
-def guess_encoding(content: bytes) -> str | None:
-    """chardet's guess, from the first part that is not ASCII. None for binary data."""
+def find_encoding(content: bytes) -> str:
+    """Unicode or Windows-1252. No detector tells other code pages apart by a table's few words."""
     import chardet
 
+    # chardet takes 8 s for a gigabyte, and learns nothing from plain ASCII.
     part = next((one for one in _parts(content) if not one.isascii()), content[:_PART_BYTES])
-    guesses = chardet.detect_all(
-        _FAR_FROM_ACCENTS.sub(b" ", part),
-        ignore_threshold=True,
-        include_encodings=_ENCODINGS,
-        compat_names=False,
-    )
-    best = max(guesses, key=lambda g: g["confidence"] + _HEAD_STARTS.get(g["encoding"] or "", 0))
-    return best["encoding"]
+    encoding = chardet.detect(part, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    if not encoding:
+        raise InputError("it looks like binary data. If it is a table in text, add --encoding.")
+    # In a file that mixes the two, an ä of UTF-8 and one of Windows would be two values.
+    if encoding == "cp1252" and re.search(b"\xc3[\x9f-\xbf]", content):
+        raise InputError("it mixes UTF-8 and cp1252. Save it again, or add --encoding.")
+    if encoding == "cp1252" and (word := _FOREIGN_WORD.search(part)):
+        line = content.count(b"\n", 0, content.index(word[0])) + 1
+        raise InputError(
+            f"line {line} is neither Unicode nor Western European text. Name its encoding, such "
+            "as --encoding cp1251 for Cyrillic, cp932 for Japanese or gbk for Chinese."
+        )
+    return encoding
 
 
 def to_utf8(content: bytes, encoding: str) -> bytes:

@@ -166,11 +166,18 @@ def test_arff_keeps_declared_categories_and_reads_dates(load):
 
 @pytest.mark.parametrize(
     ("encoding", "labels"),
-    [("cp1251", ["остался", "ушёл совсем"]), ("cp932", ["はい、続けます", "解約しました"])],
+    [
+        ("cp1251", ["Москва", "Омск"]),
+        ("cp932", ["はい、続けます", "解約しました"]),
+        ("gbk", ["上海市", "北京"]),
+        ("cp949", ["부산", "서울"]),
+    ],
 )
-def test_legacy_encodings_of_other_scripts(load, encoding, labels):
+def test_legacy_encodings_of_other_scripts_are_not_guessed(load, encoding, labels):
     text = csv(pd.DataFrame({"x": np.arange(40) % 7, "churn": labels * 20}))
-    assert load(text.encode(encoding)).class_names == tuple(labels)
+    with pytest.raises(ValueError, match=r"line [23] is neither .* --encoding"):
+        load(text.encode(encoding))
+    assert load(text.encode(encoding), encoding=encoding).class_names == tuple(labels)
 
 
 @pytest.mark.parametrize("first_row", [0, 300])

@@ -22,10 +22,10 @@ def test_a_few_accents_are_windows_1252(load, labels):
     assert load(content).class_names == labels
 
 
-def test_a_few_words_of_another_script_among_many_numbers(load):
-    frame = pd.DataFrame({f"x{i}": [i / 7, i / 9] * 10 for i in range(30)})
-    content = frame.assign(churn=["Москва", "Омск"] * 10).to_csv(index=False).encode("cp1251")
-    assert load(content).class_names == ("Москва", "Омск")
+@pytest.mark.parametrize("word", ["€€€€", "————", "é\xa0\xa0\xa0\xa0", "«\xa0État\xa0»", "þýða"])
+def test_a_run_of_western_signs_is_no_other_script(load, word):
+    content = pd.DataFrame({"x": 0.5, "churn": ["no", f"a{word}b"] * 10}).to_csv()
+    assert load(content.encode("cp1252")).class_names == load(content).class_names
 
 
 def test_a_nul_in_a_cell(load):
