@@ -65,7 +65,8 @@ published-figures: install
 	$(RTC) plot --results results/published --figures figures/published --format png \
 		$(patsubst %,--figure '%',$(PUBLISHED))
 	$(RTC) report --results results/published --figures figures/published
-	$(BIN)/python experiments/talent-copies/evidence.py results/published docs/evidence.md docs/replay.md
+	$(BIN)/python experiments/talent-copies/evidence.py results/published README.md docs/evidence.md docs/replay.md
+	$(BIN)/python experiments/talent-copies/search_size.py
 
 .venv-peers/installed: benchmarks/peer-requirements.txt
 	$(PYTHON) -m venv .venv-peers

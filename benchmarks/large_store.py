@@ -23,7 +23,7 @@ from typing import Any
 
 import numpy as np
 
-from rtc_bench.calibration.metrics import METRICS
+from rtc_bench.calibration.metric_names import METRICS
 from rtc_bench.experiment.config import Config
 from rtc_bench.experiment.definition import define
 from rtc_bench.experiment.plan import Plan

@@ -13,8 +13,8 @@ from functools import partial
 import numpy as np
 from scipy.special import expit, log_expit
 
-from rtc_bench.analysis.effects import Finding
-from rtc_bench.analysis.noise import MIN_EFFECTIVE, judge
+from rtc_bench.analysis.comparisons import LEVEL
+from rtc_bench.analysis.paired_tests import MIN_EFFECTIVE, split_reach
 from rtc_bench.data.splits import Design, Rows
 
 N_ROWS, N_PROCEDURES, N_FEATURES, N_TIMES = 1000, 16, 32, 100
@@ -77,9 +77,8 @@ def miss_rate(losses: np.ndarray) -> float:
     """From test losses (tables, splits, procedures), of which procedure 0 is the baseline."""
     gaps = losses[:, :, 1:] - losses[:, :, :1]
     errors, spreads = gaps.mean(axis=1) - gaps.mean(axis=(0, 1)), gaps.std(axis=1, ddof=1)
-    judged = judge(errors.ravel(), spreads.ravel(), 1.0, losses.shape[1], N_PROCEDURES - 1)
-    missed = judged["finding"].isin([Finding.BETTER, Finding.WORSE]).to_numpy()
-    return float(missed.reshape(errors.shape).any(axis=1).mean())
+    reach = split_reach(spreads, losses.shape[1], LEVEL / (N_PROCEDURES - 1))
+    return float(((abs(errors) > reach) & (spreads > 0)).any(axis=1).mean())
 
 
 def main(n_tables: int) -> None:

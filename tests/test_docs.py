@@ -57,7 +57,7 @@ def test_the_readmes_loop_and_plug_in_run(cli):
     assert (names["probabilities"].argmax(dim=1) == y[200:]).float().mean() > 0.6
     shutil.copytree(ROOT / "examples", "examples")
     (line,) = re.findall(r"^rtc-bench (.*plugins.py.*)", text, re.M)
-    assert "MovingAverage+TS" in cli(*line.split(), "--steps", 5, "--max-rows", 300).stdout
+    assert "Smoothed+TS" in cli(*line.split(), "--steps", 5, "--max-rows", 300).stdout
 
 
 def test_the_results_example_reads_a_stored_folder(capsys):
@@ -109,21 +109,12 @@ def test_a_run_on_your_table_ends_with_a_plain_answer(cli):
     (line,) = re.findall(r"^rtc-bench (.*customers.csv.*)", PAGES[0].read_text("utf-8"), re.M)
     result = cli(*line.split(), "--model", "xgboost", "--steps", 20)
     assert "tabular-standard-customers" in result.stdout
-    assert re.search(r"customers, default XGBoost, 5 splits:\n  Best: ", result.stdout)
-
-
-def test_the_published_results_open_and_are_what_the_readme_says(cli):
-    published = ROOT / "results/published"
-    # Another test holds these tables to the results.
-    evidence = (ROOT / "docs/evidence.md").read_text("utf-8").split("<!-- default procedures")[1]
-    plain, averaged = (
-        re.findall(
-            r"−?([\d.]+) \[.*?\] (\d+)/\d+/(\d+)", re.search(f"\\| {row} \\|.*", evidence)[0]
-        )
-        for row in (r"TS-Ref\.\+TS", "Refine, average, calibrate")
+    assert re.search(
+        r"Default XGBoost, on 5 splits of customers .*:\n  (Change|Nothing)", result.stdout
     )
-    readme = " ".join(PAGES[0].read_text("utf-8").split())
-    assert f"falls on {plain[1][1]} tables and rises on {plain[1][2]}." in readme
-    assert f"{averaged[1][0]} % for the MLP and {averaged[0][0]} % for RealMLP" in readme
+
+
+def test_the_published_results_open_and_their_figures_are_small(cli):
+    published = ROOT / "results/published"
     assert cli("export", "copy", "--results", published).exit_code == 0
     assert sum(path.stat().st_size for path in ROOT.glob("figures/published/**/*.*")) <= 10e6

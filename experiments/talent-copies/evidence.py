@@ -1,14 +1,14 @@
-"""The tables of docs/evidence.md for the study on the paper's tables, as Markdown.
+"""The sentences and tables that the README and the docs take from the published results.
 
 Usage: python experiments/talent-copies/evidence.py [RESULTS [PAGE...]]
-It prints them, or replaces those in each PAGE that follow a comment with their name.
-The hypotheses, size classes and rules here were fixed before the study's results were looked at,
-and the controls before those of the replay set. The test by families was added afterwards.
+It prints them, or replaces the lines in each PAGE that follow a comment with their name.
+The hypotheses were fixed before the study's results were looked at, and the controls before those
+of the replay set.
 """
 
-import math
 import re
 import sys
+import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
@@ -20,10 +20,12 @@ import pandas as pd
 import yaml
 
 import rtc_bench
-from rtc_bench.analysis.claims import CLAIMS, Mark, marked
-from rtc_bench.analysis.comparison import compare, on_same_runs
-from rtc_bench.analysis.effects import LEVEL, Finding, effects, holm
-from rtc_bench.analysis.evidence import Evidence
+from rtc_bench.analysis import sizes
+from rtc_bench.analysis.claims import CLAIMS, Mark
+from rtc_bench.analysis.comparisons import Finding, comparisons
+from rtc_bench.analysis.evidence import Evidence, with_families
+from rtc_bench.analysis.names import procedure_label
+from rtc_bench.analysis.pairs import on_same_runs
 from rtc_bench.analysis.procedures import (
     AUTO,
     AUTO_CONTROL,
@@ -36,25 +38,17 @@ from rtc_bench.analysis.procedures import (
     recorded,
     rows_of,
 )
-from rtc_bench.analysis.sizes import SAFE_MARGIN
+from rtc_bench.analysis.question import Question
+from rtc_bench.analysis.served import served_comparisons
 from rtc_bench.report import labels
+from rtc_bench.report.opening import opening
 from rtc_bench.report.tables import columns as c
-from rtc_bench.report.tables.formats import escape_markdown
+from rtc_bench.report.tables.formats import markdown_of
+from rtc_bench.store.results import Results
 
 CATALOG = yaml.safe_load(Path(__file__).with_name("catalog.yaml").read_bytes())
 CONTROL, AVERAGE, WEIGHT_AVERAGE = TOP_TEN
 HYPOTHESES = {"H1": REFINE_THEN_CALIBRATE, "H2": CONTROL}
-COMPARED = [REFINE_THEN_CALIBRATE, PRIOR, CONTROL, AVERAGE, WEIGHT_AVERAGE]
-# The fewest validation rows of each class of tables. 1,600 are those of 10,000 rows in all.
-SIZES = (0, 400, 1600, 6400)
-LEFT_OUT = {
-    "twins": ("twin",),
-    "leaking tables": ("leak",),
-    "over 5% of test rows in training": ("repeated-rows",),
-    "all three": ("twin", "leak", "repeated-rows"),
-}
-SIZE_NAMES = {low: f"{low:,} to {high - 1:,}" for low, high in pairwise(SIZES)}
-SIZE_NAMES |= {SIZES[0]: f"under {SIZES[1]:,}", SIZES[-1]: f"{SIZES[-1]:,} or more"}
 WITH_PRIOR = Procedure(BASELINE.criterion, PRIOR.calibration)
 CONTROL_WITH_PRIOR = Procedure(CONTROL.criterion, PRIOR.calibration)
 # Each pair differs in one thing only: a procedure, and what it is compared with.
@@ -69,160 +63,37 @@ CONTROLS = {
     ],
     "Averaging": [(CONTROL_WITH_PRIOR, WITH_PRIOR), (AVERAGE, PRIOR)],
 }
-# The claim that is another one on fewer tables.
-ON_LARGE_TABLES = CLAIMS[2]
+FOUND = (Finding.BETTER, Finding.WORSE)
 
 Text = Callable[[Any], str]
 
 
-def read_collections() -> dict[str, set[str]]:
-    members = defaultdict(set)
-    for entry in CATALOG:
-        for collection in entry.get("collections", ()):
-            members[collection].add(entry["name"])
-    return members
+def members(*collections: str) -> set[str]:
+    return {one["name"] for one in CATALOG if set(collections) & set(one.get("collections", ()))}
 
 
-def hypotheses(scores: pd.DataFrame, unexplored: Collection[str]) -> pd.DataFrame:
-    """One-sided tests for each model, with Holm's correction over all of them."""
-    scores = scores[scores["dataset"].isin(unexplored)]
-    table = pd.concat(
-        effects(rows, [AVERAGE], rival, one_sided=True).assign(hypothesis=name)
-        for name, rival in HYPOTHESES.items()
-        for _, rows in scores.groupby("model")
+def against(scores: pd.DataFrame, baseline: Procedure, *procedures: Procedure) -> pd.DataFrame:
+    rows = comparisons(scores, Question(baseline, procedures=procedures))
+    return rows.assign(baseline=procedure_label(baseline))
+
+
+def change_text(row: Any) -> str:
+    text = c.typical_text(row, "")
+    return f"**{text}**" if row.finding in FOUND else text
+
+
+def changes_text(row: Any) -> str:
+    return f"{change_text(row)}; {c.percent_text(row.mean, '')}"
+
+
+def claim_text(row: Any) -> str:
+    return (
+        "mostly the same" if (row.mark, row.typical) == (Mark.CONTRADICTED, 0) else change_text(row)
     )
-    return table.assign(p=holm(table["p"].to_numpy())).drop(columns="finding")
-
-
-def by_family(scores: pd.DataFrame) -> pd.DataFrame:
-    """With related tables as one dataset, which has all their splits."""
-    return scores.assign(
-        dataset=scores["dataset"].map({entry["name"]: entry["family"] for entry in CATALOG}),
-        split=scores.groupby(["dataset", "split"]).ngroup(),
-    )
-
-
-def controls(scores: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat(
-        effects(scores, [procedure], rival).assign(changed=changed, rival=str(rival))
-        for changed, pairs in CONTROLS.items()
-        for procedure, rival in pairs
-    )
-
-
-def agreement(replayed: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:
-    """How alike two studies judge the calibrated procedures that both have."""
-    shared = [p for p in recorded(whole) if p != BASELINE and p.calibration != "none"]
-    keys, rows = ["model", *Procedure._fields], []
-    ours, theirs = (effects(one, shared, each_alone=True) for one in (replayed, whole))
-    for model, both in ours.merge(theirs, on=keys, suffixes=("", "_whole")).groupby("model"):
-        correlation = both["median"].corr(both["median_whole"], "spearman")
-        sure = both[both["p_whole"] < LEVEL]
-        sides = (sure["sign"] * sure["sign_whole"])[sure["p"] < LEVEL]
-        texts = {
-            "Rank correlation of the median changes": f"{correlation:.2f}",
-            "Significant in the full study": f"{len(sure)} of {len(both)}",
-            "Of those, significant here too": str((sides > 0).sum()),
-            "Of those, significant the other way": str((sides < 0).sum()),
-        }
-        rows += [(model, measure, text) for measure, text in texts.items()]
-    return pd.DataFrame(rows, columns=["model", "measure", "text"])
-
-
-def robustness(scores: pd.DataFrame, collections: Mapping[str, set[str]]) -> pd.DataFrame:
-    tables = []
-    for name, kinds in LEFT_OUT.items():
-        kept = scores[~scores["dataset"].isin(set().union(*(collections[k] for k in kinds)))]
-        found = effects(kept, [REFINE_THEN_CALIBRATE, AVERAGE], each_alone=True)
-        tables.append(marked(found).assign(left_out=name))
-    return pd.concat(tables)
-
-
-def by_size(scores: pd.DataFrame) -> pd.DataFrame:
-    """Every procedure against the baseline in each class of tables, corrected over all of them."""
-    sizes = pd.cut(scores["n_val"], [*SIZES, math.inf], right=False, labels=SIZES).astype(int)
-    others = [procedure for procedure in recorded(scores) if procedure != BASELINE]
-    return pd.concat(
-        effects(rows, others).assign(size=size) for size, rows in scores.groupby(sizes)
-    )
-
-
-def safe_from(found: pd.DataFrame) -> pd.DataFrame:
-    """The smallest class from which every interval of the median stays below the margin."""
-    rows = []
-    for key, classes in found.groupby(["setting", "model", *Procedure._fields], sort=False):
-        classes = classes.dropna(subset="high").sort_values("size", ascending=False)
-        safe = classes["size"][(classes["high"] < SAFE_MARGIN).cummin()]
-        rows.append((*key, safe.min()))
-    return pd.DataFrame(rows, columns=["setting", "model", *Procedure._fields, "size"])
-
-
-def advice(found: pd.DataFrame) -> pd.DataFrame:
-    """For each model and class, the clearly better procedure of lowest median, else the baseline.
-
-    Once among those that predict with one model, and once allowing ten.
-    """
-
-    def best(rows: pd.DataFrame) -> str:
-        for row in rows[rows["finding"] == Finding.BETTER].sort_values("median").itertuples():
-            return f"{procedure_text(row)}: {c.median_text(row, '')}"
-        return labels.procedure_label(BASELINE)
-
-    costly = {"one": [CONTROL.criterion, AVERAGE.criterion], "ten": []}
-    return pd.DataFrame(
-        [
-            (*key, budget, best(rows[~rows["criterion"].isin(too_costly)]))
-            for budget, too_costly in costly.items()
-            for key, rows in found.groupby(["model", "size"])
-        ],
-        columns=["model", "size", "budget", "text"],
-    )
-
-
-def worst_tables(scores: pd.DataFrame) -> pd.DataFrame:
-    changes = compare(scores, COMPARED).sort_values("change", ascending=False)
-    return changes.drop_duplicates(["model", *Procedure._fields])
-
-
-def claims(evidence: Evidence, large: Collection[str]) -> pd.DataFrame:
-    """On all tables and on the large ones. What rests on large tables alone stands once."""
-    table = pd.concat(
-        judged.assign(claim=claim.statement, tables=name, claim_unit=claim.unit)
-        for claim in CLAIMS
-        for name, part in {"all": evidence, "large": evidence.only(large)}.items()
-        if claim != ON_LARGE_TABLES and len(judged := claim.judge(part))
-    )
-    return table.drop_duplicates(["claim", "model", "n"], keep="last")
 
 
 def procedure_text(row: Any) -> str:
-    return labels.procedure_label(Procedure(row.criterion, row.calibration))
-
-
-def judged_text(row: Any, unit: str = "%") -> str:
-    estimate = c.shift_text(row, "")
-    plain = {Mark.SUPPORTED: f"**{estimate}**", Mark.UNDECIDED: estimate}
-    if row.mark == Mark.CONTRADICTED and row.ties == row.n:
-        return "contradicted: mostly the same"
-    return plain.get(row.mark, f"{estimate}: {c.mark_text(row, unit)}")
-
-
-def mean_text(row: Any) -> str:
-    def percent(ratio: float) -> str:
-        return c.signed(100 * (ratio - 1), ".1f")
-
-    mean = c.with_interval(percent(row.ratio), row.ratio_low, row.ratio_high, percent)
-    return f"{mean} {row.wins}/{row.ties}/{row.losses}"
-
-
-def hypothesis_text(row: Any) -> str:
-    return f"{mean_text(row)}, p = {row.p:.2g}"
-
-
-def risk_text(row: Any) -> str:
-    safe = "not shown" if math.isnan(row.size) else f"{row.size:,.0f}" if row.size else "any"
-    name, nats = escape_markdown(labels.short(row.dataset)), row.value - row.baseline
-    return f"{safe}; {name} {c.signed(row.change, '.0f')} % ({nats:.2g})"
+    return c.PROCEDURE.cell(row).text
 
 
 def across_models(frame: pd.DataFrame, heads: Mapping[str, Text], cell: Text) -> str:
@@ -239,101 +110,158 @@ def across_models(frame: pd.DataFrame, heads: Mapping[str, Text], cell: Text) ->
     return "".join([first, "|---" * len(heads) + "|--:" * len(models) + "|\n", *others])
 
 
-def study_tables(evidence: Evidence, collections: Mapping[str, set[str]]) -> dict[str, str]:
-    scores, procedure = evidence.scores, {"Procedure": procedure_text}
-    found, keys = by_size(scores), ["model", *Procedure._fields]
-    safe = safe_from(rows_of(found, COMPARED))
-    kept = robustness(scores, collections)
-    return {
-        "claims": across_models(
-            claims(evidence, collections["large"]),
-            {"Claim": lambda row: row.claim, "Tables": lambda row: row.tables},
-            lambda row: judged_text(row, row.claim_unit),
-        ),
-        "procedures": across_models(effects(scores, COMPARED), procedure, mean_text),
-        "robustness": across_models(
-            kept.sort_values("criterion", kind="stable"),
-            {**procedure, "Left out": lambda row: row.left_out},
-            judged_text,
-        ),
-        "risks": across_models(safe.merge(worst_tables(scores), on=keys), procedure, risk_text),
-        "advice": across_models(
-            advice(found),
-            {"Models": lambda row: row.budget, "Validation rows": lambda row: SIZE_NAMES[row.size]},
-            lambda row: row.text,
-        ),
-    }
+def in_full(rows: pd.DataFrame, *heads: c.Column) -> str:
+    return markdown_of(c.tabulate("", rows, [*heads, *c.COMPARISON])).lstrip()
 
 
-def hypothesis_table(scores: pd.DataFrame, collections: Mapping[str, set[str]]) -> str:
-    families = by_family(scores[scores["dataset"].isin(collections["unrelated"])])
-    tested = [
-        hypotheses(scores, collections["unexplored"]).assign(units="tables"),
-        hypotheses(families, set(families["dataset"])).assign(units="families"),
-    ]
-    heads = {"Tested on": lambda row: f"{row.n} {row.units}", "Hypothesis": lambda r: r.hypothesis}
-    return across_models(pd.concat(tested), heads, hypothesis_text)
+def claims(by_setting: Mapping[str, Evidence]) -> str:
+    """Those that the main table does not show. All of the tuned study's tables are large."""
+    table = pd.concat(
+        judged.assign(claim=claim.statement, models=setting)
+        for claim in (CLAIMS[0], *CLAIMS[2:])
+        for setting, evidence in by_setting.items()
+        if (claim, setting) != (CLAIMS[2], "tuned") and len(judged := claim.judge(evidence))
+    )
+    heads: dict[str, Text] = {"Claim": lambda row: row.claim, "Setting": lambda row: row.models}
+    return across_models(table, heads, claim_text)
 
 
-def replay_tables(replayed: pd.DataFrame, whole: pd.DataFrame) -> dict[str, str]:
+def robustness(scores: pd.DataFrame) -> str:
+    kept = scores[~scores["dataset"].isin(members("leak", "repeated-rows"))]
+    rows = against(kept, BASELINE, REFINE_THEN_CALIBRATE, AVERAGE)
+    return across_models(rows, {"Procedure": procedure_text}, changes_text)
+
+
+def hypotheses(results: Results, datasets: Collection[str]) -> pd.DataFrame:
+    """On exactly the tables that were named beforehand, with no later exclusions."""
+    (notes,), scores = results.about.values(), results.scores
+    scores = with_families(scores[scores["dataset"].isin(datasets)], notes)
+    return pd.concat(
+        against(scores, rival, AVERAGE).assign(hypothesis=name)
+        for name, rival in HYPOTHESES.items()
+    )
+
+
+def controls(scores: pd.DataFrame) -> str:
+    table = pd.concat(
+        against(scores, rival, procedure).assign(changed=changed)
+        for changed, pairs in CONTROLS.items()
+        for procedure, rival in pairs
+    )
     heads: dict[str, Text] = {
         "What differs": lambda row: row.changed,
-        "Procedure": lambda row: f"`{Procedure(row.criterion, row.calibration)}`",
-        "Against": lambda row: f"`{row.rival}`",
+        "Procedure": procedure_text,
+        "Against": lambda row: row.baseline,
     }
-    alike = agreement(replayed, whole)
+    return across_models(table, heads, changes_text)
+
+
+def agreement(replayed: pd.DataFrame, whole: pd.DataFrame) -> str:
+    """How alike two studies judge the calibrated procedures that both have."""
+    shared = [procedure for procedure in recorded(whole) if procedure.calibration != "none"]
+    keys, rows = ["model", *Procedure._fields], []
+    ours, theirs = (against(one, BASELINE, *shared) for one in (replayed, whole))
+    for model, both in ours.merge(theirs, on=keys, suffixes=("", "_whole")).groupby("model"):
+        sure = both[both["finding_whole"].isin(FOUND)]
+        is_same = (sure["finding"] == sure["finding_whole"])[sure["finding"].isin(FOUND)]
+        correlation = both["typical"].corr(both["typical_whole"], "spearman")
+        texts = {
+            "Rank correlation of the typical changes": f"{correlation:.2f}",
+            "Better or worse in the full study": f"{len(sure)} of {len(both)}",
+            "Of those, the same here": str(is_same.sum()),
+            "Of those, the opposite here": str((~is_same).sum()),
+        }
+        rows += [(model, measure, text) for measure, text in texts.items()]
+    table = pd.DataFrame(rows, columns=["model", "measure", "text"])
+    return across_models(table, {"Measure": lambda row: row.measure}, lambda row: row.text)
+
+
+def validation_rows(study: pd.DataFrame) -> str:
+    def needed(procedure: Procedure) -> int:
+        by_size = sizes.size_comparisons(sizes.size_scores(study, procedure))
+        if not (safe := sizes.safe_sizes(by_size)["safe_from"]).all():
+            raise ValueError(f"No number of validation rows is safe for {procedure}.")
+        return safe.max()
+
+    return paragraphs(
+        f"The paper's method needs at least {needed(REFINE_THEN_CALIBRATE)} validation rows. With "
+        "fewer, it can do worse than stopping on the plain loss. rtc-bench's default adds a prior "
+        f"on the temperature, with which {needed(PRIOR)} rows were enough."
+    )
+
+
+def served_tables(served: pd.DataFrame) -> dict[str, str]:
+    weights = c.text("Class weights", lambda row: row.setting)
+    native, calibrated = (served_comparisons(served, one) for one in (UNCALIBRATED, AUTO_CONTROL))
+    others = pd.concat(
+        served_comparisons(served, UNCALIBRATED, metric).assign(metric=name)
+        for metric, name in {"error": "Error", "auroc": "1 − AUROC"}.items()
+    )
+    heads: dict[str, Text] = {"Metric": lambda r: r.metric, weights.title: lambda r: r.setting}
     return {
-        "controls": across_models(controls(replayed), heads, mean_text),
-        "agreement": across_models(alike, {"Measure": lambda r: r.measure}, lambda r: r.text),
+        "served": in_full(native, c.MODEL, weights),
+        "served stopping": in_full(calibrated, c.MODEL, weights),
+        "served ranking": across_models(others, heads, change_text),
     }
 
 
-def with_winners(scores: pd.DataFrame, studies: Mapping[str, pd.DataFrame]) -> Evidence:
-    """Tuned scores with the curves and subsamples of winners.py, if it has run."""
-    tables = [studies["winner_minima"], studies["winner_sizes"]]
-    if any(table.empty for table in tables):
-        return Evidence(scores)
+def tuned_evidence(results: Results) -> Evidence:
+    """The tuned scores, with the curves and subsamples of winners.py."""
+    evidence = Evidence.of(results).above_chance()
+    scores = evidence.scores[evidence.scores["setting"] == "tuned"]
     won = rows_of(scores, [BASELINE])
-    return Evidence(scores, *(t[on_same_runs(t, won, ["dataset", "run"])] for t in tables))
+    curves, subsamples = (
+        with_families(table[on_same_runs(table, won, ["dataset", "run"])], evidence.notes)
+        for table in (results.studies["winner_minima"], results.studies["winner_sizes"])
+    )
+    return replace(evidence, scores=scores, curves=curves, sizes=subsamples)
 
 
-def all_tables(folder: str) -> dict[str, str]:
-    """By names such as `default claims`."""
-    collections, tables, judged = read_collections(), {}, {}
-    for results in rtc_bench.load(folder):
-        evidence = Evidence.of(results).above_chance()
-        study, _, setting = evidence.name.partition("-")
-        judged[evidence.name] = evidence.scores
-        if study != "talent" or evidence.scores.empty:
-            continue
-        scores = evidence.scores[evidence.scores["setting"] == setting]
-        if scores.empty:  # No search has ended yet.
-            continue
-        is_default = setting == "default"
-        own = (
-            replace(evidence, scores=scores)
-            if is_default
-            else with_winners(scores, results.studies)
-        )
-        tables |= {f"{setting} {k}": v for k, v in study_tables(own, collections).items()}
-        if is_default:
-            # Exactly the tables that were named beforehand, with no later exclusions.
-            tables["hypotheses"] = hypothesis_table(results.scores, collections)
-    if judged.keys() >= {"talent-replay", "talent-default"}:
-        tables |= replay_tables(judged["talent-replay"], judged["talent-default"])
-    return tables
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(textwrap.fill(text, 120, break_on_hyphens=False) for text in texts) + "\n"
 
 
-def filled(page: str, tables: Mapping[str, str]) -> str:
-    return re.sub(r"(<!-- (.+) -->\n)(\|.*\n)*", lambda found: found[1] + tables[found[2]], page)
+def all_parts(folder: str) -> dict[str, str]:
+    stored = rtc_bench.load(folder)
+    results = {name: stored.only([name]) for name in stored.about}
+    evidence = {name: Evidence.of(one) for name, one in results.items()}
+    default, tuned = (
+        evidence["talent-default"].above_chance(),
+        tuned_evidence(results["talent-tuned"]),
+    )
+    both = pd.concat(against(e.scores, BASELINE, REFINE_THEN_CALIBRATE) for e in (default, tuned))
+    images = against(evidence["cifar"].scores, BASELINE, REFINE_THEN_CALIBRATE, AVERAGE, CONTROL)
+    beyond = against(default.scores, BASELINE, PRIOR, *TOP_TEN)
+    tested = hypotheses(results["talent-default"], members("unrelated"))
+    return {
+        "opening": paragraphs(*opening(evidence.values(), stored.served)),
+        "main": in_full(both, c.MODEL, c.SETTING),
+        "claims": claims({"default": default, "tuned": tuned}),
+        "robustness": robustness(default.scores),
+        "validation rows": validation_rows(default.sizes),
+        **served_tables(stored.served),
+        "procedures": across_models(beyond, {"Procedure": procedure_text}, changes_text),
+        "hypotheses": across_models(
+            tested, {"Against": lambda row: f"{row.baseline} ({row.hypothesis})"}, changes_text
+        ),
+        "controls": controls(evidence["talent-replay"].scores),
+        "images": in_full(images, c.DATASET, c.PROCEDURE),
+        "agreement": agreement(evidence["talent-replay"].scores, default.scores),
+    }
+
+
+def filled(page: str, parts: Mapping[str, str]) -> str:
+    """A part ends at the comment `end`."""
+    marked = r"(<!-- ([^\n]+) -->\n).*?(?=<!-- end -->)(<!-- end -->)"
+    return re.sub(marked, lambda found: found[1] + parts[found[2]] + found[3], page, flags=re.S)
 
 
 def main(folder: str = "results/published", *pages: str) -> None:
-    tables = all_tables(folder)
+    parts = all_parts(folder)
     for page in map(Path, pages):
-        page.write_text(filled(page.read_text("utf-8"), tables), "utf-8")
+        page.write_text(filled(page.read_text("utf-8"), parts), "utf-8")
     if not pages:
-        print(*(f"<!-- {name} -->\n{table}" for name, table in tables.items()), sep="\n")
+        print(*(f"<!-- {name} -->\n{part}" for name, part in parts.items()), sep="\n")
 
 
 if __name__ == "__main__":

@@ -195,6 +195,7 @@ def main(trained: str, target: str, n_jobs: int = -1) -> None:
     held_back = {one["name"] for one in catalog if "held-back" in one.get("collections", ())}
     notes["held_back"] = sorted(held_back & notes["data"].keys())
     notes["warnings"] = {}  # They tell how to train otherwise, which a replay cannot.
+    notes["below_filter"] = []  # The set tests new rules, not the paper's claims.
     notes["protocol"] |= {"thinned_to": N_STEPS}
     notes["changes"] += f", thinned to {N_STEPS} steps"
     notes["required"] = list(published_recording().required)

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from rtc_bench.analysis.comparison import RUN, Question, percent_change
+from rtc_bench.analysis.comparisons import comparisons
+from rtc_bench.analysis.pairs import RUN, percent_change
 from rtc_bench.analysis.procedures import REFINE_THEN_CALIBRATE
-from rtc_bench.analysis.summary import findings
+from rtc_bench.analysis.question import Question
 
 _CHOICE = ["setting", *RUN, "criterion", "calibration"]
 _PAPERS_QUESTION = Question(procedures=[REFINE_THEN_CALIBRATE])
@@ -30,13 +31,13 @@ def distances(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
             chosen["config"] == chosen["config_theirs"]
         )
         gaps = pd.Series(percent_change(shared["logloss"], shared["logloss_theirs"])).abs()
-        medians = [
-            findings(side.merge(shared[_CHOICE]), _PAPERS_QUESTION)["median"].median()
+        changes = [
+            comparisons(side.merge(shared[_CHOICE]), _PAPERS_QUESTION)["typical"].median()
             for side in (ours, theirs)
         ]
         n_runs = len(shared[RUN].drop_duplicates())
-        rows.append((model, setting, n_runs, same.mean(), gaps.median(), gaps.max(), *medians))
-    columns = ["same_choice", "median_gap", "largest_gap", "our_median", "their_median"]
+        rows.append((model, setting, n_runs, same.mean(), gaps.median(), gaps.max(), *changes))
+    columns = ["same_choice", "median_gap", "largest_gap", "our_change", "their_change"]
     return pd.DataFrame(rows, columns=["model", "setting", "n_runs", *columns])
 
 

@@ -1,15 +1,16 @@
 """One experiment's results, and which of them can bear a verdict."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import pandas as pd
 
-from rtc_bench.analysis.comparison import USUAL_QUESTION, Question, on_same_runs
+from rtc_bench.analysis.names import short_labels
+from rtc_bench.analysis.pairs import CASE, on_same_runs
 from rtc_bench.analysis.procedures import Procedure
+from rtc_bench.analysis.question import USUAL_QUESTION, Question
 
-CASE = ["setting", "dataset", "model"]
 # The lead over the class shares, in nats summed over `n_val` rows, that luck seldom gives.
 _LUCKY_LEAD = 1.0
 
@@ -25,6 +26,7 @@ class Results(Protocol):
     def studies(self) -> Mapping[str, pd.DataFrame]: ...
     @property
     def about(self) -> Mapping[str, Mapping[str, Any]]: ...
+    def __iter__(self) -> Iterator["Results"]: ...
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,23 @@ class Evidence:
 
     @classmethod
     def of(cls, results: Results, question: Question = USUAL_QUESTION) -> "Evidence":
-        """From one experiment. Of datasets with equal fingerprints, only the first is kept."""
+        """From one experiment: the datasets that count, each with its `family`."""
         ((name, notes),) = results.about.items()
         whole = cls(results.scores, results.curves, _sizes(results, notes), name, notes, question)
-        return whole._where(lambda table: ~table["dataset"].isin(list(copies(notes))))
+        left_out = [*copies(notes), *below_filter(notes)]
+        counted = whole._where(lambda table: ~table["dataset"].isin(left_out))
+        return counted._changed(lambda table: with_families(table, notes))
+
+    def labelled(self) -> "Evidence":
+        """With the plug-ins' short labels in place of their names, as readers see them."""
+        labels, (baseline, metric, procedures) = (
+            short_labels(self.scores, self.notes),
+            self.question,
+        )
+        procedures = tuple(one.renamed(labels) for one in procedures)
+        question = Question(baseline.renamed(labels), metric, procedures)
+        renamed = {column: names for column, names in labels.items() if names}
+        return replace(self._changed(lambda table: table.replace(renamed)), question=question)
 
     def above_chance(self) -> "Evidence":
         """Without the models that learnt nothing from a dataset."""
@@ -56,8 +71,11 @@ class Evidence:
         return self._where(lambda table: table["dataset"].isin(datasets))
 
     def _where(self, keep: Callable[[pd.DataFrame], Any]) -> "Evidence":
+        return self._changed(lambda table: table[keep(table)])
+
+    def _changed(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> "Evidence":
         tables = {name: getattr(self, name) for name in ("scores", "curves", "sizes")}
-        return replace(self, **{name: t[keep(t)] for name, t in tables.items() if len(t)})
+        return replace(self, **{name: change(t) for name, t in tables.items() if len(t)})
 
 
 def _sizes(results: Results, notes: Mapping[str, Any]) -> pd.DataFrame:
@@ -68,11 +86,22 @@ def _sizes(results: Results, notes: Mapping[str, Any]) -> pd.DataFrame:
     return table if on_same_runs(results.scores, table).all() else pd.DataFrame()
 
 
+def with_families(table: pd.DataFrame, notes: Mapping[str, Any]) -> pd.DataFrame:
+    """A dataset that is related to no other is a family of its own."""
+    return table.assign(family=table["dataset"].replace(notes.get("families", {})))
+
+
 def copies(notes: Mapping[str, Any]) -> dict[str, str]:
     """For each dataset that has the fingerprint of an earlier one, the name of that one."""
     data = sorted(notes.get("data", {}).items())
     first = {fingerprint: name for name, fingerprint in reversed(data)}
     return {name: first[digest] for name, digest in data if digest and first[digest] != name}
+
+
+def below_filter(notes: Mapping[str, Any]) -> list[str]:
+    """The datasets that the paper's filter would drop, unless the experiment has no others."""
+    names, data = set(notes.get("below_filter", ())), notes.get("data", {}).keys()
+    return sorted(names & data) if data - names else []
 
 
 def at_chance(scores: pd.DataFrame) -> pd.Series:

@@ -1,11 +1,9 @@
 """The procedures that have a part in the analysis, and which ones a table of scores holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
-
-from rtc_bench.errors import unknown
 
 
 class Procedure(NamedTuple):
@@ -14,6 +12,10 @@ class Procedure(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.criterion}+{self.calibration}"
+
+    def renamed(self, names: Mapping[str, Mapping[str, str]]) -> "Procedure":
+        """`names` has the new name by field and old name."""
+        return Procedure(*(names.get(k, {}).get(v, v) for k, v in self._asdict().items()))
 
 
 BASELINE = Procedure("logloss")
@@ -33,10 +35,12 @@ PAPER_CRITERIA = (
     *("logloss", "brier", "auroc", "ts-refinement", "ts-refinement-cv5"),
     *("brier-refinement", "isotonic-refinement", "error"),
 )
-PAPER = [Procedure(name, calibration) for name in PAPER_CRITERIA for calibration in ("none", "ts")]
+# Those that a user can have by changing one line, in the order in which we would suggest them.
+MAIN = (AUTO, AUTO_CONTROL, REFINE_THEN_CALIBRATE, BASELINE, TOP_TEN[2], UNCALIBRATED)
 
 _SINGLE_STEP_CRITERIA = [*PAPER_CRITERIA, PRIOR.criterion, AUTO.criterion]
-_CRITERIA = [*_SINGLE_STEP_CRITERIA, *(p.criterion for p in TOP_TEN)]
+_AVERAGES = [p.criterion for p in TOP_TEN]
+_CRITERIA = [*_SINGLE_STEP_CRITERIA, *_AVERAGES]
 _MAIN_CRITERIA = (BASELINE.criterion, REFINE_THEN_CALIBRATE.criterion)
 _DEFAULT_CALIBRATIONS = ("none", "ts", "ts-prior", "affine", "svs", "sms", "auto")
 
@@ -54,14 +58,6 @@ def recorded(scores: pd.DataFrame) -> list[Procedure]:
     )
 
 
-def find_procedure(name: str, scores: pd.DataFrame) -> Procedure:
-    """The recorded procedure that is written CRITERION+CALIBRATOR."""
-    known = {str(procedure): procedure for procedure in recorded(scores)}
-    if name not in known:
-        raise unknown("procedure", name, known)
-    return known[name]
-
-
 def rows_of(scores: pd.DataFrame, procedures: Sequence[Procedure]) -> pd.DataFrame:
     return scores[pd.MultiIndex.from_frame(scores[list(Procedure._fields)]).isin(procedures)]
 
@@ -70,7 +66,7 @@ def stopping_rules(scores: pd.DataFrame) -> list[Procedure]:
     """One procedure for each criterion: with temperature scaling, or else with what it has."""
     rules: dict[str, Procedure] = {}
     for p in recorded(scores):
-        if p not in TOP_TEN and (
+        if p.criterion not in _AVERAGES and (
             p.criterion not in rules or rules[p.criterion].calibration == "none"
         ):
             rules[p.criterion] = p

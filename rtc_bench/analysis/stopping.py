@@ -3,27 +3,29 @@
 import numpy as np
 import pandas as pd
 
-from rtc_bench.analysis.comparison import RUN, as_scores, compare, is_by_seed, on_same_runs
-from rtc_bench.analysis.effects import cases, effect
+from rtc_bench.analysis.comparisons import comparisons
+from rtc_bench.analysis.pairs import RUN, case_columns, on_same_runs
 from rtc_bench.analysis.procedures import (
     BASELINE,
     REFINE_THEN_CALIBRATE,
     Procedure,
+    rows_of,
     stopping_rules,
 )
-from rtc_bench.calibration.temperature import at_bound
+from rtc_bench.analysis.question import Question
 
 # The step with the lowest calibrated test loss. No real procedure can know it.
 ORACLE = Procedure("oracle")
 PATIENCES = (5, 10, 20, 40)
+_PATIENT = Procedure("patient")
 
 
 def with_oracle(scores: pd.DataFrame, curves: pd.DataFrame) -> tuple[pd.DataFrame, list[Procedure]]:
     """The scores of the runs with curves and of the oracle, and the procedures that it bounds."""
     best = curves.sort_values("test_logloss_ts", kind="stable").drop_duplicates(RUN)
-    scores = scores[on_same_runs(scores, best)]
+    scores = scores[on_same_runs(scores, best) & (scores["setting"] == "default")]
     bounded = [rule for rule in stopping_rules(scores) if rule.calibration == "ts"]
-    return as_scores(scores, _chosen(best).assign(criterion=ORACLE.criterion)), bounded
+    return pd.concat([scores, _as_scores(scores, best, ORACLE)], ignore_index=True), bounded
 
 
 def patient_choice(values: np.ndarray, patience: int) -> tuple[int, int]:
@@ -35,37 +37,36 @@ def patient_choice(values: np.ndarray, patience: int) -> tuple[int, int]:
     return int(best[last - 1]), last
 
 
-def patience_effects(
+def patience_comparisons(
     scores: pd.DataFrame, curves: pd.DataFrame, *, against_itself: bool = False
 ) -> pd.DataFrame:
-    """For each case, criterion and patience (0 for none): `trained`, the mean share of the steps
-    that were needed, and `effect` against Logloss+TS, or that criterion, without patience."""
-    curves, by_seed, rows = curves.reset_index(drop=True), is_by_seed(scores), []
-    scores = scores[on_same_runs(scores, curves) & (scores["setting"] == "default")]
+    """Each criterion and patience (0 for none) against Logloss+TS, or itself, without patience.
+
+    `trained` is the mean share of the steps that were needed.
+    """
+    curves, tables = curves.reset_index(drop=True), []
+    scores = rows_of(scores, [BASELINE, REFINE_THEN_CALIBRATE]).query("setting == 'default'")
+    scores, case = scores[on_same_runs(scores, curves)], case_columns(scores)
     runs = list(curves.groupby(RUN, sort=False).indices.values())
-    for criterion in (BASELINE.criterion, REFINE_THEN_CALIBRATE.criterion):
-        values = curves[f"val_{criterion.replace('-', '_')}"].to_numpy()
-        baseline = Procedure(criterion) if against_itself else BASELINE
+    for rule in (BASELINE, REFINE_THEN_CALIBRATE):
+        values = curves[f"val_{rule.criterion.replace('-', '_')}"].to_numpy()
+        baseline = rule if against_itself else BASELINE
         for patience in (*PATIENCES, 0):
-            stopped, procedure = scores, Procedure(criterion)
-            shares = curves.iloc[[run[0] for run in runs]].assign(setting="default", trained=1.0)
+            stopped = rows_of(scores, [rule]).assign(**_PATIENT._asdict(), trained=1.0)
             if patience:
                 best, last = np.array([patient_choice(values[run], patience) for run in runs]).T
                 chosen = curves.iloc[[run[step - 1] for run, step in zip(runs, best, strict=True)]]
-                procedure = Procedure("patient")
-                stopped = as_scores(scores, _chosen(chosen).assign(criterion=procedure.criterion))
-                shares["trained"] = last / [len(run) for run in runs]
-            trained = {(*c.values(),): part["trained"].mean() for c, part in cases(shares, by_seed)}
-            table = compare(stopped, [procedure], baseline=baseline)
-            where = {"criterion": criterion, "patience": patience}
-            rows += [
-                {**case, **where, "trained": trained[*case.values()], **effect(units, by_seed)}
-                for case, units in cases(table, by_seed)
-            ]
-    return pd.DataFrame(rows)
+                shares = chosen[RUN].assign(trained=last / [len(run) for run in runs])
+                stopped = _as_scores(scores, chosen, _PATIENT).merge(shares)
+            both = pd.concat([rows_of(scores, [baseline]), stopped], ignore_index=True)
+            table = comparisons(both, Question(baseline))
+            table = table.join(stopped.groupby(case)["trained"].mean(), on=case)
+            tables.append(table.assign(criterion=rule.criterion, patience=patience))
+    return pd.concat(tables, ignore_index=True)
 
 
-def _chosen(steps: pd.DataFrame) -> pd.DataFrame:
-    return steps[RUN].assign(
-        logloss=steps["test_logloss_ts"], beta_at_bound=steps["beta"].map(at_bound)
-    )
+def _as_scores(scores: pd.DataFrame, steps: pd.DataFrame, procedure: Procedure) -> pd.DataFrame:
+    """The chosen step of each run as a procedure's row of scores."""
+    about_run = ["experiment", "suite", "setting", "family", *RUN, "n_rows", "n_val", "n_effective"]
+    chosen = steps[RUN].assign(logloss=steps["test_logloss_ts"], **procedure._asdict())
+    return chosen.merge(scores.filter(about_run).drop_duplicates(RUN))

@@ -9,8 +9,6 @@ from rtc_bench.calibration.predictions import Losses, Predictions
 from rtc_bench.calibration.probabilities import PROBABILITY_FLOOR, laplace_smooth, softmax
 from rtc_bench.calibration.weights import Weights, drop_weightless, sort_class, weight_of
 
-METRICS = ("logloss", "brier", "error", "auroc", "ece", "smece")
-
 _ECE_BINS = 15
 _SMECE_CELLS = 4096
 

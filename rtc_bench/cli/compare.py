@@ -30,7 +30,9 @@ def compare(
 
 def _experiments(here: Path, there: Path, both: "Mapping[Path, Results]") -> int:
     from rtc_bench.analysis.distance import distances, n_unshared, setup_differences
+    from rtc_bench.analysis.evidence import Evidence
     from rtc_bench.report.labels import model_label
+    from rtc_bench.report.tables.columns import percent_text
     from rtc_bench.wording import counted
 
     ours, theirs = (
@@ -39,7 +41,7 @@ def _experiments(here: Path, there: Path, both: "Mapping[Path, Results]") -> int
     )
     _name_unshared("{}", {here: ours, there: theirs})
     found = {
-        name: distances(ours[name].scores, theirs[name].scores)
+        name: distances(Evidence.of(ours[name]).scores, Evidence.of(theirs[name]).scores)
         for name in sorted(ours.keys() & theirs.keys())
     }
     shared = [name for name, table in found.items() if len(table)]
@@ -60,7 +62,7 @@ def _experiments(here: Path, there: Path, both: "Mapping[Path, Results]") -> int
                 [
                     *(model_label(row.model), row.setting, row.n_runs, f"{row.same_choice:.0%}"),
                     *(f"{gap:.2f}%" for gap in (row.median_gap, row.largest_gap)),
-                    *(f"{median:+.2f}%" for median in (row.our_median, row.their_median)),
+                    *map(percent_text, (row.our_change, row.their_change)),
                 ]
                 for row in found[name].itertuples()
             ],

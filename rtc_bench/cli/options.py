@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from rtc_bench.calibration.metric_names import METRICS
 from rtc_bench.experiment.config import OPTIONS, Config, flag
 
 Command = Callable[..., None]
@@ -40,10 +41,7 @@ Procedures = Annotated[
     typer.Option("--procedure", metavar="PROCEDURE", help="Compare only this one. Repeatable."),
 ]
 Metric = Annotated[
-    str,
-    typer.Option(
-        metavar="NAME", help="On the test rows: logloss, brier, error, auroc, ece or smece."
-    ),
+    str, typer.Option(metavar="NAME", help=f"On the test rows: {', '.join(METRICS)}.")
 ]
 HeldBack = Annotated[
     bool,

@@ -51,13 +51,13 @@ def plot(
     debug: options.Debug = False,
 ) -> None:
     """Draw stored results, and print the files' paths."""
-    from rtc_bench.analysis.comparison import Question
+    from rtc_bench.analysis.question import Question
     from rtc_bench.cli.stored import read_results
     from rtc_bench.report.figures.experiment import CurveChoice
     from rtc_bench.report.figures.writing import Output, write_all
 
     stored = read_results(results, experiment or (), held_back=held_back)
-    question = Question.of(stored.scores, baseline, procedures=procedure or ())
+    question = Question.of(stored.scores, stored.about, baseline, procedures=procedure or ())
     curves = CurveChoice(dataset or (), split)
     splits = [] if split is None else [str(split)]
     for kind, asked in (("dataset", curves.datasets), ("split", splits)):

@@ -31,9 +31,9 @@ def replay(
     debug: options.Debug = False,
 ) -> None:
     """Judge stopping rules and calibrators on stored logits, without training."""
-    from rtc_bench.analysis.comparison import Question, check_metric
     from rtc_bench.analysis.procedures import rows_of
-    from rtc_bench.cli.verdict import print_verdict, procedures_to_show
+    from rtc_bench.analysis.question import Question, check_metric
+    from rtc_bench.cli.verdict import named_procedures, print_verdict
     from rtc_bench.experiment.replay import replay as replay_folder
 
     check_metric(metric)
@@ -41,13 +41,14 @@ def replay(
     outcome = replay_folder(
         results, rules, calibrators, console, source=source, held_back=held_back
     )
-    question = Question.of(outcome.results.scores, baseline, metric)
-    named = procedures_to_show(rules, calibrators, question.baseline, paper=False)
-    if len(outcome.results.scores) and rows_of(outcome.results.scores, named).empty:
+    scores = outcome.results.scores
+    question = Question.of(scores, outcome.results.about, baseline, metric)
+    named = named_procedures(rules, calibrators, question.baseline)
+    if len(scores) and rows_of(scores, named).empty:
         # The baseline's calibrator follows only some criteria, so the new ones come with TS.
-        named = procedures_to_show(rules, calibrators, paper=False)
+        named = named_procedures(rules, calibrators)
     for one in outcome.results:
-        print_verdict(one, named, question, ranked=True)
+        print_verdict(one, question._replace(procedures=named), ranked=True)
     if failures := outcome.failures():
         say(failures)
         raise typer.Exit(Status.FAILED)

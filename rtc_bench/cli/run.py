@@ -10,8 +10,10 @@ from rtc_bench.experiment.config import Config
 @options.with_config()
 def run(config: Config, debug: options.Debug = False) -> None:
     """Train what an experiment still lacks, and say whether TS-refinement helped."""
+    from rtc_bench.analysis.procedures import REFINE_THEN_CALIBRATE
+    from rtc_bench.analysis.question import Question
     from rtc_bench.cli.dry_run import print_dry_run
-    from rtc_bench.cli.verdict import print_verdict, procedures_to_show
+    from rtc_bench.cli.verdict import named_procedures, print_verdict
     from rtc_bench.experiment.sweep import Sweep
 
     sweep = Sweep(config, console)
@@ -19,13 +21,12 @@ def run(config: Config, debug: options.Debug = False) -> None:
         print_dry_run(sweep)
         return
     outcome, first = sweep.run(), sweep.experiments[0]
-    shown = procedures_to_show(
-        [plugin.name for plugin in first.criteria], [plugin.name for plugin in first.calibrators]
-    )
+    rules = [REFINE_THEN_CALIBRATE.criterion, *(plugin.name for plugin in first.criteria)]
+    shown = named_procedures(rules, [plugin.name for plugin in first.calibrators])
     if config.shard:
         say("That was one shard. `rtc-bench merge` joins them, and `summary` gives the answer.")
     for one in () if config.shard else outcome.results:
-        print_verdict(one, shown, own_data=bool(config.data))
+        print_verdict(one, Question(procedures=shown), own_data=bool(config.data))
     if first.preset == "quick":
         say(
             "The quick preset is far below the paper's scale. --preset standard goes further "

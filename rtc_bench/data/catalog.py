@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rtc_bench.data.catalog_file import Entry, read_entries
 from rtc_bench.data.dataset import ColumnChoices
+from rtc_bench.data.families import family_of
 from rtc_bench.data.sources.file import FileTable
 from rtc_bench.data.sources.openml.source import OpenMLTable
 from rtc_bench.data.sources.url import UrlTable
@@ -26,7 +27,13 @@ def read_catalog(path: Path) -> list[CatalogSource]:
 
 @cache
 def entries() -> tuple[Entry, ...]:
-    return read_entries(CATALOG_FILE)
+    return tuple(map(_with_family, read_entries(CATALOG_FILE)))
+
+
+def _with_family(entry: Entry) -> Entry:
+    """Several uploads of one table differ by the id at the end of their names."""
+    name = entry.name.removesuffix(f"-{entry.openml_id}")
+    return entry.model_copy(update={"family": family_of(name)})
 
 
 def collection(name: str) -> list[CatalogSource]:

@@ -10,6 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rtc_bench.errors import InputError
 
+# The collection of the tables that are trained, but that the paper's own filter would drop.
+BELOW_FILTER = "below-paper-filter"
+
 _Count = Annotated[int, Field(strict=True, gt=0)]
 _Name = Annotated[str, Field(pattern=r"\S")]
 # libyaml, where PyYAML was built with it, is ten times as quick.

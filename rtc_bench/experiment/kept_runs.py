@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from rtc_bench.calibration.metrics import METRICS
+from rtc_bench.calibration.metric_names import METRICS
 from rtc_bench.experiment.procedures import AVERAGED_PROCEDURES
 from rtc_bench.experiment.suites import SUITES, Suite
 from rtc_bench.models import find_model

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from rtc_bench.data.catalog_file import BELOW_FILTER
 from rtc_bench.data.dataset import Source
 from rtc_bench.experiment.definition import Experiment
 from rtc_bench.experiment.inspections import InspectedData, inspect_usable
@@ -63,6 +64,8 @@ class Plan:
         """The plan as a results folder keeps it, which can be read without models or data."""
         one = self.experiment
         data = {run.data.source.name: run.data for run in self.runs}
+        families = {source.name: getattr(source, "family", None) for source in one.sources}
+        small = [s.name for s in one.sources if BELOW_FILTER in getattr(s, "collections", ())]
         notes = ExperimentNotes(
             name=one.name,
             suite=one.suite.name,
@@ -79,6 +82,8 @@ class Plan:
             warnings={name: list(found.warnings) for name, found in data.items() if found.warnings},
             labels=labels_of(model=one.models, criterion=one.criteria, calibration=one.calibrators),
             provenance=[],
+            families={name: family for name, family in families.items() if family},
+            below_filter=small,
         )
         runs = pd.DataFrame([run.planned for run in self.runs], columns=PLANNED_COLUMNS)
         return StoredPlan(notes, runs)

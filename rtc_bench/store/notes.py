@@ -36,6 +36,10 @@ class ExperimentNotes(TypedDict, total=False):
     provenance: list[Provenance]
     # The datasets that are judged and shown only when asked for, and then apart.
     held_back: list[str]
+    # By dataset: one name for all that are related to it, if that is known.
+    families: dict[str, str]
+    # The datasets that the paper's own filter would drop, and that no verdict counts.
+    below_filter: list[str]
     # The rest is worked out when the results are read. `failures` has each failed run's cause.
     done: int
     failures: dict[str, str]
@@ -55,11 +59,11 @@ def _joined(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
     joined = {**old, **{field: new[field] for field in new if field not in old}}
     for field in old.keys() & new.keys():
         earlier, later = old[field], new[field]
-        if field in ("data", "models", "versions", "warnings"):
+        if field in ("data", "models", "versions", "warnings", "families"):
             joined[field] = earlier | later
         elif field == "labels":
             joined[field] = earlier | {k: earlier.get(k, {}) | later[k] for k in later}
-        elif field in ("searches", "provenance"):
+        elif field in ("searches", "provenance", "below_filter"):
             joined[field] = earlier + [item for item in later if item not in earlier]
         elif field == "required":
             joined[field] = [item for item in earlier if item not in later] + later

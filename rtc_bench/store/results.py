@@ -42,6 +42,10 @@ class Results:
         return self.table(tables.CALIBRATORS).rows
 
     @property
+    def served(self) -> pd.DataFrame:
+        return self.table(tables.SERVED).rows
+
+    @property
     def theory_curves(self) -> pd.DataFrame:
         return self.table(tables.THEORY_CURVES).rows
 
@@ -60,14 +64,13 @@ class Results:
 
         Both are written CRITERION+CALIBRATOR. By default it is all of them against "logloss+ts".
         """
-        from rtc_bench.analysis.comparison import Question
+        from rtc_bench.analysis.question import Question
         from rtc_bench.analysis.summary import summarise
 
-        question = Question.of(self.scores, baseline, metric, procedures)
-        return summarise(self.scores, self.about, question)
+        return summarise(self, Question.of(self.scores, self.about, baseline, metric, procedures))
 
     def only(self, names: Sequence[str]) -> "Results":
-        """Those experiments, without the theory's and the calibrators' tables."""
+        """Those experiments, without the tables that belong to none."""
         for name in names:
             if name not in self.about:
                 raise unknown("experiment", name, self.about)

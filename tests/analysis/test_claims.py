@@ -43,7 +43,7 @@ def test_every_comparison_of_procedures_can_come_out_each_way(ratios, expected):
 )
 def test_whether_the_minima_differ(refinement, n_datasets, expected):
     curves = curves_of(n_datasets, val_logloss=[5, 4, 6], val_refinement=refinement)
-    assert mark_of("Loss and refinement", scores_of([1]), curves) == expected
+    assert mark_of("Loss and refinement", scores_of([1] * n_datasets), curves) == expected
 
 
 def test_recording_more_procedures_moves_no_claim():

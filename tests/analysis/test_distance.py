@@ -10,4 +10,4 @@ def test_a_choice_counts_once_and_only_shared_procedures_are_compared():
     theirs = without(ours, PLUG_INS, "split >= 0")
     theirs = theirs.assign(step=np.where(theirs["criterion"] == "logloss", 1, 2))
     (row,) = distances(ours, theirs).itertuples()
-    assert (row.same_choice, row.largest_gap, row.our_median) == (0.5, 0, row.their_median)
+    assert (row.same_choice, row.largest_gap, row.our_change) == (0.5, 0, row.their_change)

@@ -1,4 +1,4 @@
-"""The noise of splits. As a script, this prints the rates behind docs/noise.md."""
+"""The noise of splits. As a script, this prints the rates behind docs/methods.md."""
 
 from functools import cache, partial
 
@@ -9,8 +9,8 @@ from frames import BASE, WOBBLE, splits_of
 from scipy import stats
 from scipy.special import expit, log_expit
 
-from rtc_bench.analysis.effects import Finding
-from rtc_bench.analysis.noise import differences, judge
+from rtc_bench.analysis.comparisons import Finding, comparisons
+from rtc_bench.analysis.paired_tests import split_reach
 from rtc_bench.data.splits import split_rows
 
 N_ROWS, N_PROCEDURES = 500, 16
@@ -18,31 +18,31 @@ N_ROWS, N_PROCEDURES = 500, 16
 
 def test_the_interval_is_the_t_interval_widened_for_overlap_and_comparisons():
     rival = BASE - 0.02 + WOBBLE
-    one = splits_of({"logloss": BASE, "brier": rival, "error": BASE + 3 * WOBBLE})
-    table = differences(
+    one = splits_of({"logloss": BASE, "brier": rival, "error": BASE + 9 * WOBBLE})
+    table = comparisons(
         pd.concat([one, one.assign(model="xgboost")]).sample(frac=1, random_state=0)
     )
     plain = stats.ttest_rel(rival, BASE).confidence_interval(1 - 0.05 / 4)
     # With 5 splits the variance grows from 1/5 to 1/5 + 1/4, so the interval by a half.
     reach = 1.5 * (plain.high - plain.low) / 2
-    table = table.sort_values(["model", "mean"])
+    table = table.sort_values(["model", "typical"])
     best = table.iloc[0]
     assert list(table["finding"]) == [Finding.BETTER, Finding.NOISE] * 2
-    assert [best["low"], best["mean"], best["high"]] == pytest.approx(
+    assert [best["low"], best["typical"], best["high"]] == pytest.approx(
         100 * (-0.02 + np.array([-reach, 0, reach])) / BASE.mean()
     )
 
 
 def test_a_procedure_is_compared_on_its_own_splits():
-    table = differences(splits_of({"logloss": BASE, "brier": [0.4, np.nan, 0.4], "error": BASE}))
+    table = comparisons(splits_of({"logloss": BASE, "brier": [0.4, np.nan, 0.4], "error": BASE}))
     assert list(table["n"]) == [2, 5]
-    assert table["mean"].iloc[0] == pytest.approx(100 * (0.4 / 0.485 - 1))
+    assert table["typical"].iloc[0] == pytest.approx(100 * (0.4 / 0.485 - 1))
 
 
 def test_experiments_are_never_mixed():
     one = splits_of({"logloss": BASE, "brier": BASE})
     with pytest.raises(ValueError, match="one experiment"):
-        differences(pd.concat([one, one.assign(experiment="other")]))
+        comparisons(pd.concat([one, one.assign(experiment="other")]))
 
 
 # Each simulated table has 16 procedures which are alike by symmetry, so any finding is false.
@@ -115,11 +115,10 @@ def rates(simulated):
     n_tables, n_splits, _ = simulated.shape
     gaps = simulated[:, :, 1:] - simulated[:, :, :1]
     means, spreads = gaps.mean(axis=1), gaps.std(axis=1, ddof=1)
-    levels = simulated[:, :, 0].mean(axis=1).repeat(N_PROCEDURES - 1)
-    judged = judge(means.ravel(), spreads.ravel(), levels, n_splits, N_PROCEDURES - 1)
-    found = judged["finding"].to_numpy(str).reshape(means.shape)
-    any_finding = np.isin(found, [Finding.BETTER, Finding.WORSE]).any(axis=1)
-    best_wins = found[np.arange(n_tables), means.argmin(axis=1)] == Finding.BETTER
+    is_found = abs(means) > split_reach(spreads, n_splits, 0.05 / (N_PROCEDURES - 1))
+    is_found &= spreads > 0
+    any_finding = is_found.any(axis=1)
+    best_wins = (is_found & (means < 0))[np.arange(n_tables), means.argmin(axis=1)]
     gaps = simulated[np.arange(n_tables), :, simulated.mean(axis=1).argmin(axis=1)]
     gaps = gaps - simulated[:, :, 0]
     plain_reach = stats.t.isf(0.025, n_splits - 1) * stats.sem(gaps, axis=1)

@@ -28,7 +28,7 @@ def test_plot_needs_only_the_tables_and_every_figure_says_what_it_shows(cli, unr
         *("procedures-default", "procedures-tuned", "calibrators-default"),
         "validation-subsamples-prior",
     }
-    narrowed = ("large", "credit-g", "subsamples", "prior", "prior", "unexplored")
+    narrowed = ("large", "credit-g", "subsamples", "prior")
     for name, caption in captions.items():
         assert "quick preset with --splits 1" in caption
         assert ("1 dataset." if name.endswith(narrowed) else "2 datasets.") in caption
@@ -61,7 +61,7 @@ def test_a_plug_in_is_shown_by_its_short_label_which_can_change_without_training
     cli(*command)
     Path("plugins.py").write_text(Path("plugins.py").read_text().replace("Smoothed", "MA(5)"))
     assert "Nothing to train" in cli(*command).stderr
-    svg = cli("plot", "--figure=criteria-logloss-*", "--format=svg").stdout.strip()
+    svg = cli("plot", "--figure=boxplot-*", "--format=svg").stdout.strip()
     for text in (Path(svg).read_text(), cli("summary").stdout):
         assert ("MA(5)+TS" in text, "MovingAverage" in text) == (True, False)
 

@@ -56,8 +56,8 @@ def test_a_report_stands_alone_with_the_verdict_first_and_names_as_text(
     assert links <= {f"#{anchor}" for anchor in page.values("id")}
     assert page.values("onerror") == []
     assert f"xgboost on {HOSTILE}, split 0: TimeoutError" in page.text
-    assert "not shown to differ for XGBoost" in page.text
-    assert "n = 1, p not computed" in page.values("title")
+    assert "for XGBoost." in page.text
+    assert any(title.startswith("5 splits; p: ") for title in page.values("title"))
     assert all(claim.statement in page.text for claim in CLAIMS)
     means = tables()[0].query("calibration == 'ts'").groupby("criterion")["logloss"].mean()
     assert f"{HOSTILE}XGBoostdefault540064{means['logloss']:.4g}" in page.text

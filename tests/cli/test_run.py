@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pyarrow.parquet as pq
 from sweeps import RESULTS, SMALL, TREES, stored_trainings, tables
@@ -37,14 +39,30 @@ def test_a_run_writes_the_tables_of_the_contract_and_answers(cli):
     means = scores.query("model == 'mlp' and calibration == 'ts'")
     means = means.pivot_table("logloss", "dataset", "criterion")
     change = 100 * (means["ts-refinement"] / means["logloss"] - 1)
-    counts = f"{sum(change < 0)} / {sum(change == 0)} / {sum(change > 0)}"
-    assert f"MLP default {change.median():+.2f}% {counts}" in " ".join(result.stdout.split())
+    counts = f"{sum(change < 0)}/{sum(change == 0)}/{sum(change > 0)}"
+    assert re.search(f"\nMLP .* too few to tell .* {counts}\n", result.stdout)
+    assert "2 tables are too few" in result.stdout
 
     metadata = json.loads(pq.read_schema(RESULTS / "scores.parquet").metadata[b"rtc_bench"])
     about = metadata["experiments"]["tabular-quick-cmc+credit-g"]
     assert (metadata["format_version"], set(about["data"])) == (3, {"cmc", "credit-g"})
     assert about["provenance"][0]["version"] == rtc_bench.__version__
     assert "torch" in about["provenance"][0]["libraries"]
+
+
+def test_a_catalogs_related_tables_count_once_and_one_below_the_filter_not_at_all(cli):
+    bundled = Path(rtc_bench.__file__).with_name("data") / "bundled"
+    keys = {"cmc": {"family": "x"}, "car": {"family": "x"}, "yeast": {}}
+    keys["spambase"] = {"collections": ["below-paper-filter"]}
+    entries = [
+        {"name": name, "file": str(bundled / f"{name}.parquet"), "target": "target", **own}
+        for name, own in keys.items()
+    ]
+    Path("mine.yaml").write_text(json.dumps(entries))
+    result = cli("run", "--catalog=mine.yaml", "--model=xgboost", "--splits=1", "--steps=5")
+    assert "2 unrelated tables are too few" in result.stdout
+    assert "filter would drop spambase" in result.stdout
+    assert set(rtc_bench.load().summary()["n_datasets"]) == {3}
 
 
 def test_the_same_command_trains_nothing_and_a_larger_one_only_the_rest(cli):

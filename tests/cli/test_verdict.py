@@ -7,17 +7,22 @@ import numpy as np
 import pandas as pd
 import pytest
 from frames import (
+    BASE,
     NEW,
     PAPER,
     PLUG_INS,
+    REFINED,
+    WOBBLE,
     full_scores,
     joined,
     pairs_of,
     results_of,
     scores_of,
+    splits_of,
     without,
 )
 
+from rtc_bench.analysis.procedures import AUTO, BASELINE, UNCALIBRATED
 from rtc_bench.report.html import page
 
 
@@ -32,6 +37,15 @@ def sweep_that_gives(results):
     return SimpleNamespace(experiments=[experiment], run=lambda: outcome)
 
 
+def clear_gains(n_datasets):
+    models, settings = ["realmlp", "mlp", "xgboost"], ["default", "tuned"]
+    return pd.concat(
+        scores_of(np.linspace(0.8, 0.85, n_datasets) + split / 1000, split=split, run="", **case)
+        for split in range(5)
+        for case in ({"model": m, "setting": s} for m, s in product(models, settings))
+    )
+
+
 @pytest.fixture
 def both(cli, monkeypatch, only_the_verdict):
     """What the terminal and the report's verdict and claims say, each as one line."""
@@ -44,38 +58,35 @@ def both(cli, monkeypatch, only_the_verdict):
         source = page.render(results).split("<main>")[1].split('<section id="methods')[0]
         source = re.sub('<section id="datasets.*?</section>', "", source, flags=re.S)
         report = html.unescape(re.sub("<[^>]*>", " ", source)).replace("−", "-")
-        return [" ".join(text.split()) for text in (cli("run", "--data=mine.csv").stdout, report)]
+        terminal = cli("run", "--data=mine.csv").stdout.replace("−", "-")
+        return [" ".join(text.split()) for text in (terminal, report)]
 
     return say
 
 
-@pytest.mark.parametrize("n_datasets", [1, 6, 7])
-def test_a_clear_gain_is_the_verdict_on_any_number_of_datasets(both, n_datasets):
-    models, settings = ["realmlp", "mlp", "xgboost"], ["default", "tuned"]
-    scores = pd.concat(
-        scores_of(np.linspace(0.8, 0.85, n_datasets) + split / 1000, split=split, run="", **case)
-        for split in range(5)
-        for case in ({"model": m, "setting": s} for m, s in product(models, settings))
-    )
-    for text in both(scores):
+@pytest.mark.parametrize("n_datasets", [1, 7])
+def test_a_clear_gain_is_the_verdict_on_one_table_or_on_enough(both, n_datasets):
+    for text in both(clear_gains(n_datasets)):
         assert (
-            len(re.findall("With .*?, stopping on TS-refinement is better for RealMLP", text)) == 2
+            len(re.findall(r"of Logloss\+TS typically lowers test logloss by \d+% for Real", text))
+            == 2
         )
         assert "not shown" not in text
+
+
+def test_five_tables_are_said_to_be_too_few(both):
+    terminal, report = both(clear_gains(5))
+    for text in terminal, report:
+        assert "5 tables are too few to compare TS-Ref.+TS with Logloss+TS" in text
+        assert ("It takes at least 7." in text, "typically" in text) == (True, False)
 
 
 @pytest.mark.parametrize(
     ("losses", "phrases"),
     [
-        (
-            [0.5, 0.5, 0.5, 0.5, 0.39],
-            ["0.00% ", "1 / 4 / 0", "-4.40% (-22.72% to +13.92%)", "could be noise"],
-        ),
-        (
-            [0.6, 0.61, 0.59, 0.6, 0.6],
-            ["+20.00% ", "is worse for MLP on a", "worse, by more than noise"],
-        ),
-        ([0.3, 0.7], ["+0.00% (too few splits for a useful range)", "could be noise"]),
+        ([0.5, 0.5, 0.5, 0.5, 0.39], ["1/4/0", "-4.4% [-23, +14]", "could be noise"]),
+        ([0.6, 0.61, 0.59, 0.6, 0.6], ["+20% [", "On 5 splits of a", "raises test logloss by 20%"]),
+        ([0.3], ["1 split is too few", "It takes --splits 20.", "too few to tell"]),
     ],
 )
 def test_the_terminal_and_the_report_say_the_same(both, losses, phrases):
@@ -83,13 +94,20 @@ def test_the_terminal_and_the_report_say_the_same(both, losses, phrases):
         assert [phrase for phrase in phrases if phrase not in text] == []
 
 
+def test_the_terminal_and_the_report_give_the_same_advice(both):
+    losses = {UNCALIBRATED: BASE, BASELINE: BASE, REFINED: BASE, AUTO: 0.9 * BASE + WOBBLE}
+    for text in both(splits_of(losses).assign(run="")):
+        assert "Change to Auto-Ref.+Auto, which changes the loss by -10%" in text
+        assert "stopper = rtc_bench.Stopper(patience)" in text
+
+
 def test_copies_of_a_table_count_once(both):
     names = [f"noise{index}" for index in range(6)]
     scores = pairs_of({name: [(0.69, 0.693), (0.69, 0.689)] for name in names}).assign(run="")
     for text in both(scores, data=dict.fromkeys(names, "same")):
         assert "The data of noise0 count once" in text
-        assert "1 / 0 / 1" in text
-        assert not re.search("worse for|contradicted|0.031", text)
+        assert "1/0/1" in text
+        assert not re.search("raises|contradicted|0.031", text)
 
 
 @pytest.mark.parametrize("suite", ["tabular", "vision"])
@@ -97,26 +115,24 @@ def test_a_model_at_chance_gets_no_verdict(both, suite):
     scores = pairs_of({"a": [(10, 0.767 + split / 1000) for split in range(5)]})
     for text in both(scores.assign(chance_logloss=0.69, suite=suite, run="")):
         assert "No verdict for default MLP on a: it is no better than chance" in text
-        assert not re.search("-92|better for|more than noise|supported", text)
+        assert not re.search("-92|typically|supported", text)
 
 
 def test_warnings_and_a_users_procedures_stand_beside_the_verdict(both):
     scores = without(full_scores([*PAPER, *NEW, *PLUG_INS]), PLUG_INS[:1], "model == 'mlp'")
-    for text in both(scores, warnings={"b": ["<id> gives the label away."]}):
+    labels = {"criterion": {PLUG_INS[0].criterion: "Mine"}}
+    for text in both(scores, warnings={"b": ["<id> gives the label away."]}, labels=labels):
         assert "Warning about b: <id> gives the label away." in text
-        for row in (
-            "MLP default TS-Ref.+TS",
-            "XGBoost default a/b.py:Rule+TS",
-            "MLP default Logloss+mine:Platt",
-        ):
-            assert row in text
+        for model, name in ("MLP", "TS-Ref.+TS"), ("XGBoost", "Mine+TS"), ("MLP", "Logloss+mine:P"):
+            assert re.search(f"{model} (default )?{re.escape(name)}", text)
+        assert "a/b.py" not in text
 
 
 def test_a_narrow_interval_around_0_is_an_answer_too(both):
     terminal, report = both(scores_of(np.linspace(0.996, 1.004, 20)).assign(run=""))
     for text in (terminal, report):
-        assert "stopping on TS-refinement is no different for MLP (within 0.2%)." in text
-    assert "on logloss no effect above 0.2% " in report
+        assert "changes test logloss by less than 1% for MLP." in text
+    assert "on logloss within 1% " in report
 
 
 def test_the_report_opens_with_the_experiment_of_most_tables_whatever_it_found(only_the_verdict):
@@ -125,7 +141,7 @@ def test_the_report_opens_with_the_experiment_of_most_tables_whatever_it_found(o
     )
     small.scores.loc[small.scores["criterion"] == "ts-refinement", "logloss"] *= 0.9
     source = page.render(joined(small=small, large=large))
-    assert re.search('"answer">(.*?)<', source)[1] == (
-        "On 8 tables, with default hyperparameters, stopping on TS-refinement is not shown to "
-        "differ for MLP."
+    assert re.search('"answer">(.*?)<', source)[1].endswith(
+        "For untuned models the claim is not confirmed: on 8 tables, the method is not shown to "
+        "change test logloss for MLP."
     )

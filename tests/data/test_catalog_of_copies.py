@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from rtc_bench.data.catalog import read_catalog
+from rtc_bench.data.sources.talent import find_talent_folders
 
 ROOT = Path(__file__).parents[2]
 CATALOG = ROOT / "experiments/talent-copies/catalog.yaml"
@@ -22,6 +23,17 @@ def sources():
     moved = [one | {"file": str(DATA / one["file"].removeprefix("../../data/"))} for one in entries]
     Path("catalog.yaml").write_text(yaml.dump(moved))
     return read_catalog(Path("catalog.yaml"))
+
+
+def test_the_package_knows_the_same_families_by_talents_names():
+    index = pd.read_csv(DATA / "talent-copies/index.csv")
+    for name in index["talent_name"]:
+        Path(name).mkdir()
+        Path(name, "info.json").touch()
+    families = {one.name: one.family for one in find_talent_folders(Path())}
+    ours = index["talent_name"].map(families)
+    pairs = set(zip(index["family"], ours, strict=True))
+    assert len(pairs) == len(set(ours)) == 136
 
 
 def test_every_table_is_listed_with_its_family(sources):

@@ -27,6 +27,10 @@ class CatalogTable:
     def collections(self) -> tuple[str, ...]:
         return self.entry.collections
 
+    @property
+    def family(self) -> str | None:
+        return self.entry.family
+
     def expected_shape(self) -> Shape | None:
         rows, features, classes = self.entry.rows, self.entry.features, self.entry.classes
         return Shape(rows, features, classes) if rows and features and classes else None

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rtc_bench.data.dataset import ExcludedError, LocalSource, Source
+from rtc_bench.data.families import family_of
 from rtc_bench.data.paper_filters import code_filtered
 from rtc_bench.data.sources.npy import read_npy
 from rtc_bench.data.table import Table, is_numerical
@@ -46,6 +47,10 @@ class TalentFolder(LocalSource):
     @property
     def name(self) -> str:
         return self.path.name
+
+    @property
+    def family(self) -> str:
+        return family_of(self.name)
 
     def files(self) -> Sequence[Path]:
         return list(self.path.iterdir())

@@ -11,9 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from rtc_bench.analysis.comparison import compare, is_by_seed
 from rtc_bench.analysis.evidence import Evidence
+from rtc_bench.analysis.names import procedure_label
+from rtc_bench.analysis.pairs import is_by_seed, paired_losses
 from rtc_bench.analysis.procedures import BASELINE, Procedure, recorded
+from rtc_bench.calibration.metric_names import METRICS
 from rtc_bench.report import labels
 from rtc_bench.report.figures import style
 from rtc_bench.report.figures.captions import captioned, comparison_note, dot_note
@@ -42,13 +44,13 @@ def box_plot(
 
     Each of several metrics gets a panel. So does `subset`, a title with some of the scores.
     """
-    tables = {labels.METRICS[m]: compare(scores, procedures, m, baseline=baseline) for m in metrics}
+    tables = {METRICS[m]: paired_losses(scores, procedures, m, baseline=baseline) for m in metrics}
     (name, table), by_seed = next(iter(tables.items())), is_by_seed(scores)
     if table.empty:
         return
     parts = {f"Test {name}": rows for name, rows in tables.items()} if metrics[1:] else {"": table}
     if subset:
-        part = compare(subset[1], procedures, metrics[0], baseline=baseline)
+        part = paired_losses(subset[1], procedures, metrics[0], baseline=baseline)
         parts = {"All datasets": table, subset[0]: part}
     elif by_seed:
         parts = dict(list(table.groupby("dataset", sort=False)))
@@ -73,7 +75,7 @@ def draw_boxes(table: pd.DataFrame, procedures: Sequence[Procedure], score: str)
     parts = list(product(table.groupby("panel", sort=False), groups))
     side_by_side = len(groups) == 1 and len(parts) * len(colours) * len(procedures) <= room
     n_columns = min(len(parts), style.across(3)) if side_by_side else 1
-    names = [labels.procedure_label(procedure, labels.short) for procedure in procedures]
+    names = [procedure_label(procedure, labels.short) for procedure in procedures]
     text_style: dict[str, Any] = {}
     if len(names) * n_columns * max(map(len, names)) > style.across(_CHARACTERS_ACROSS):
         angle = 30 if len(names) * n_columns <= style.across(16) else 60

@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rtc_bench.analysis.comparison import OVER_ZERO, RUN
 from rtc_bench.analysis.evidence import Evidence, copies
+from rtc_bench.analysis.pairs import OVER_ZERO, RUN
 from rtc_bench.report.figures import style
 from rtc_bench.report.labels import counted_range, missing_note, short, some
 from rtc_bench.wording import counted

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rtc_bench.analysis.comparison import LARGE_ROWS, RUN, compare, is_by_seed, on_same_runs
 from rtc_bench.analysis.evidence import Evidence, copies
+from rtc_bench.analysis.names import procedure_label
+from rtc_bench.analysis.pairs import LARGE_ROWS, RUN, is_by_seed, on_same_runs, paired_losses
 from rtc_bench.analysis.procedures import (
     BASELINE,
     REFINE_THEN_CALIBRATE,
     UNCALIBRATED,
     Procedure,
+    added_by_user,
     rows_of,
     stopping_rules,
 )
+from rtc_bench.calibration.metric_names import METRICS
 from rtc_bench.files import safe_name
 from rtc_bench.report import labels
 from rtc_bench.report.figures.boxes import BOX_LEGEND, box_plot
@@ -43,7 +46,7 @@ def experiment_figures(evidence: Evidence, curves: CurveChoice, *, joined: bool 
     """If `joined`, figures that differ only in their datasets or metric are panels of one."""
     if is_by_seed(evidence.scores):
         scores, subject = evidence.scores, "image networks"
-        yield from _boxes(evidence, "boxplot", scores, subject, _FOUR_PROCEDURES)
+        yield from _boxes(evidence, "boxplot", scores, subject, _main(scores))
         yield from _criteria(evidence, "criteria-logloss", scores, subject, ["logloss"])
     else:
         for setting, scores in evidence.scores.groupby("setting"):
@@ -51,6 +54,11 @@ def experiment_figures(evidence: Evidence, curves: CurveChoice, *, joined: bool 
             yield f"validation-size-{setting}", _sizes(evidence, scores, setting)
     if len(evidence.curves):
         yield from _curves(evidence, curves)
+
+
+def _main(scores: pd.DataFrame) -> list[Procedure]:
+    """The procedures of the paper's box plot, and the user's own."""
+    return [*_FOUR_PROCEDURES, *added_by_user(scores)]
 
 
 def _large(scores: pd.DataFrame) -> tuple[str, pd.DataFrame] | None:
@@ -65,7 +73,7 @@ def _apart(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Named:
         scopes["large"] = f"{setting} models, {large[0].lower()}", large[1]
     for scope, (subject, shown) in scopes.items():
         stem = f"{setting}-{scope}"
-        yield from _boxes(evidence, f"boxplot-{stem}", shown, subject, _FOUR_PROCEDURES)
+        yield from _boxes(evidence, f"boxplot-{stem}", shown, subject, _main(shown))
         for metric in _PAPERS_METRICS:
             yield from _criteria(evidence, f"criteria-{metric}-{stem}", shown, subject, [metric])
         if setting == "default":
@@ -74,7 +82,7 @@ def _apart(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Named:
 
 def _joined(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Named:
     subject, stem = f"{setting} models", f"boxplot-{setting}"
-    yield from _boxes(evidence, stem, scores, subject, _FOUR_PROCEDURES, subset=_large(scores))
+    yield from _boxes(evidence, stem, scores, subject, _main(scores), subset=_large(scores))
     yield from _criteria(evidence, f"criteria-{setting}", scores, subject, _PAPERS_METRICS)
     if setting == "default":
         yield "stopping-times-all", _stopping_times(evidence, scores, subject)
@@ -117,13 +125,13 @@ def _boxes(
     """The procedures that were asked for take the place of these."""
     baseline, _, asked = evidence.question
     shown = asked or procedures
-    score = "scores" if metrics[1:] else labels.METRICS[metrics[0]]
-    title = f"Test {score} against {labels.procedure_label(baseline, labels.short)}: {subject}"
+    score = "scores" if metrics[1:] else METRICS[metrics[0]]
+    title = f"Test {score} against {procedure_label(baseline, labels.short)}: {subject}"
     return box_plot(stem, title, evidence, scores, shown, metrics, baseline=baseline, subset=subset)
 
 
 def _sizes(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Figure:
-    table = compare(scores, [REFINE_THEN_CALIBRATE])
+    table = paired_losses(scores, [REFINE_THEN_CALIBRATE])
     title = f"TS-Ref.+TS against Logloss+TS by validation size: {setting} models"
     caption = (
         f"{dot_note(table)}, not clipped. The axis is linear within ±1%. "

@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rtc_bench.analysis.names import criterion_label
 from rtc_bench.analysis.procedures import recorded, rows_of, stopping_rules
 from rtc_bench.report import labels
 from rtc_bench.report.figures import style
@@ -20,7 +21,7 @@ def stopping_table(scores: pd.DataFrame) -> pd.DataFrame:
 def draw_stopping_times(table: pd.DataFrame) -> Figure:
     colours = style.model_colours(table)
     criteria = [rule.criterion for rule in recorded(table)]
-    names = [labels.short(labels.criterion_label(criterion)) for criterion in criteria]
+    names = [labels.short(criterion_label(criterion)) for criterion in criteria]
     n_columns = max(1, min(3, style.across(_BOXES_ACROSS) // len(names)))
     figure, all_axes = style.panels(
         len(colours), 3.6 + 2 * style.tick_room(names), n_columns=n_columns

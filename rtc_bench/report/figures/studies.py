@@ -3,9 +3,9 @@
 from matplotlib.figure import Figure
 
 from rtc_bench.analysis import sizes, stopping
-from rtc_bench.analysis.comparison import is_by_seed
-from rtc_bench.analysis.effects import MIN_UNITS
 from rtc_bench.analysis.evidence import Evidence
+from rtc_bench.analysis.names import procedure_label
+from rtc_bench.analysis.pairs import is_by_seed
 from rtc_bench.analysis.procedures import (
     AUTO,
     AUTO_CONTROL,
@@ -23,9 +23,9 @@ from rtc_bench.report.figures.captions import captioned
 from rtc_bench.report.figures.patience import draw_patience
 from rtc_bench.report.figures.style import Named
 from rtc_bench.report.figures.subsamples import draw_subsamples
-from rtc_bench.report.labels import procedure_label
 
 _BEYOND = "Not in the paper. "
+_BAND = "A dot is the typical change, and the band its 95% interval where that can be tested."
 _AUTO = (
     f"{_BEYOND}Auto-Ref.+Auto is what Stopper does unless told otherwise. Its control stops on "
     "logloss, and has the same calibrator. "
@@ -38,12 +38,14 @@ _TOP_TEN = (
 
 
 def study_figures(evidence: Evidence) -> Named:
+    judged = evidence.above_chance()
     yield from _procedures(evidence)
-    yield from _subsamples(evidence, "validation-subsamples", REFINE_THEN_CALIBRATE)
-    yield from _subsamples(evidence, "validation-subsamples-prior", PRIOR)
+    yield from _subsamples(judged, "validation-subsamples", REFINE_THEN_CALIBRATE)
+    yield from _subsamples(judged, "validation-subsamples-prior", PRIOR)
     if len(evidence.curves):
         yield from _regret(evidence)
-        yield "patience", _patience(evidence)
+    if len(judged.curves):
+        yield "patience", _patience(judged)
 
 
 def _procedures(evidence: Evidence) -> Named:
@@ -63,24 +65,19 @@ def _procedures(evidence: Evidence) -> Named:
             yield from box_plot(stem, title, evidence, scores, shown, preface=_BEYOND)
 
 
-def _band_note(by_seed: bool) -> str:
-    units = "seeds" if by_seed else "datasets"
-    return f"Medians over {units}, with 95% bootstrap bands if there are at least {MIN_UNITS}."
-
-
 def _subsamples(evidence: Evidence, stem: str, procedure: Procedure) -> Named:
-    if (changes := sizes.size_changes(evidence.sizes, procedure)).empty:
+    if (scores := sizes.size_scores(evidence.sizes, procedure)).empty:
         return
-    by_seed, name = is_by_seed(evidence.scores), procedure_label(procedure)
-    figure = draw_subsamples(changes, sizes.size_effects(changes, by_seed), by_seed)
+    by_seed, name = is_by_seed(scores), procedure_label(procedure)
+    figure = draw_subsamples(sizes.size_changes(scores), sizes.size_comparisons(scores), by_seed)
     title = f"{name} against Logloss+TS when the same runs have fewer validation rows"
     caption = (
         f"{_BEYOND}Both choose their step and temperature on the same subsamples. A grey line is "
-        f"one {'seed' if by_seed else 'dataset'}. {_band_note(by_seed)} Safe: from there on the "
+        f"one {'seed' if by_seed else 'dataset'}. {_BAND} A size is safe if from there on the "
         f"band stays below +{sizes.SAFE_MARGIN}%, also with the whole validation sets. "
         "The axis is linear within ±1%."
     )
-    yield stem, captioned(figure, title, evidence, changes, caption)
+    yield stem, captioned(figure, title, evidence, scores, caption)
 
 
 def _regret(evidence: Evidence) -> Named:
@@ -99,11 +96,10 @@ def _regret(evidence: Evidence) -> Named:
 
 
 def _patience(evidence: Evidence) -> Figure:
-    table = stopping.patience_effects(evidence.scores, evidence.curves)
+    table = stopping.patience_comparisons(evidence.scores, evidence.curves)
     title = "What stopping with patience saves and costs, against Logloss+TS without it"
     caption = (
         f"{_BEYOND}From the left, the patience is {', '.join(map(str, stopping.PATIENCES))} steps "
-        f"and none; schedules stay those of the whole run. "
-        f"{_band_note(is_by_seed(evidence.scores))} The axis is linear within ±1%."
+        f"and none; schedules stay those of the whole run. {_BAND} The axis is linear within ±1%."
     )
     return captioned(draw_patience(table), title, evidence, evidence.curves, caption)

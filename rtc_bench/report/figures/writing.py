@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 from itertools import chain
 from pathlib import Path
 
-from rtc_bench.analysis.comparison import USUAL_QUESTION, Question, is_by_seed
 from rtc_bench.analysis.evidence import Evidence
+from rtc_bench.analysis.pairs import is_by_seed
+from rtc_bench.analysis.question import USUAL_QUESTION, Question
 from rtc_bench.errors import unknown
 from rtc_bench.files import atomic_write, safe_name
-from rtc_bench.report import labels
 from rtc_bench.report.figures import files, style
 from rtc_bench.report.figures.calibrator_timings import calibrator_figures
 from rtc_bench.report.figures.captions import source_note
@@ -48,7 +48,7 @@ def write_all(
             unused.pop(pattern, None)
         return bool(hits) or not output.only
 
-    scored = [labels.labelled(Evidence.of(one, question)) for one in results if len(one.scores)]
+    scored = [Evidence.of(one, question).labelled() for one in results if len(one.scores)]
     with style.paper_style(output.width):
         for folder, figures in _folders(results, scored, curves):
             for name, figure in (named for named in figures if is_wanted(folder, named[0])):

@@ -4,7 +4,14 @@ from dataclasses import dataclass, replace
 
 from rtc_bench.analysis.claims import CLAIMS, Claim, Mark
 from rtc_bench.analysis.evidence import Evidence
-from rtc_bench.report.tables.columns import by_model, case_label, mark_text, p_text, shift_text
+from rtc_bench.report.tables.columns import (
+    by_model,
+    case_label,
+    count_text,
+    mark_text,
+    p_text,
+    typical_text,
+)
 
 
 @dataclass(frozen=True)
@@ -32,9 +39,9 @@ def claim_tables(evidence: Evidence) -> dict[str, ClaimTable]:
             claim: {
                 case_label(row): Judgement(
                     row.mark,
-                    mark_text(row, claim.unit),
-                    shift_text(row, claim.unit),
-                    f"n = {row.n}, p {p_text(row, '= ')}",
+                    mark_text(row),
+                    typical_text(row),
+                    f"{count_text(row)}; p: {p_text(row.p) or 'not computed'}",
                 )
                 for row in by_model(judged).itertuples()
             }

@@ -8,56 +8,26 @@ from typing import Any
 import pandas as pd
 
 from rtc_bench.analysis import sizes, stopping
-from rtc_bench.analysis.comparison import RUN, Question, compare, is_by_seed
-from rtc_bench.analysis.effects import effects
+from rtc_bench.analysis.comparisons import comparisons
 from rtc_bench.analysis.evidence import Evidence
-from rtc_bench.analysis.procedures import (
-    AUTO,
-    AUTO_CONTROL,
-    PAPER_CRITERIA,
-    PRIOR,
-    REFINE_THEN_CALIBRATE,
-    TOP_TEN,
-    UNCALIBRATED,
-    Procedure,
-    recorded,
-    stopping_rules,
-)
-from rtc_bench.analysis.summary import findings
-from rtc_bench.report import labels
+from rtc_bench.analysis.names import criterion_label, procedure_label
+from rtc_bench.analysis.pairs import RUN, is_by_seed, paired_losses
+from rtc_bench.analysis.procedures import PRIOR, REFINE_THEN_CALIBRATE, TOP_TEN
+from rtc_bench.analysis.question import Question
 from rtc_bench.report.tables import columns as t
 from rtc_bench.report.tables.columns import TextTable, tabulate
-from rtc_bench.report.tables.verdict import by_coverage, summary_table
+from rtc_bench.report.tables.comparisons import full_tables
 
 _LOSS = "{:.4g}".format
-_UNTESTED = [column for column in t.EFFECT if column is not t.P]
 
 
 def procedure_tables(scores: pd.DataFrame) -> Iterator[TextTable]:
-    """All procedures. The paper's have their own table, so that no other one moves their p."""
-    if scores.empty:
-        return
-    papers = [UNCALIBRATED, *(Procedure(name) for name in PAPER_CRITERIA if name != "logloss")]
-    columns = [t.CASE, t.SETTING, t.PROCEDURE, *t.EFFECT]
-    yield tabulate("The paper's criteria against Logloss+TS", effects(scores, papers), columns)
-    groups = {
-        "Other criteria": [p for p in stopping_rules(scores) if p.criterion not in PAPER_CRITERIA],
-        "The library's default and its control": [AUTO, AUTO_CONTROL],
-        "The prior and the averages of ten checkpoints": [PRIOR, *TOP_TEN],
-        "Other calibrators": [
-            p for p in recorded(scores) if p.calibration not in ("none", "ts") and p not in TOP_TEN
-        ],
-    }
-    for title, procedures in groups.items():
-        if len(found := findings(scores, Question(procedures=procedures))):
-            yield from (
-                summary_table(*part) for part in by_coverage(f"{title} against Logloss+TS", found)
-            )
+    return full_tables("Every procedure against Logloss+TS", comparisons(scores))
 
 
 def dataset_table(scores: pd.DataFrame) -> TextTable:
-    rows = compare(scores, [REFINE_THEN_CALIBRATE])
-    averaged = compare(scores, [TOP_TEN[1]])
+    rows = paired_losses(scores, [REFINE_THEN_CALIBRATE])
+    averaged = paired_losses(scores, [TOP_TEN[1]])
     unit = [column for column in ("setting", *RUN) if column in rows]
     rows = rows.merge(averaged[[*unit, "change"]], "left", on=unit, suffixes=("", "_averaged"))
     columns = [
@@ -79,7 +49,7 @@ def dataset_table(scores: pd.DataFrame) -> TextTable:
 
 
 def _percent(change: float) -> str:
-    return "" if math.isnan(change) else f"{t.signed(change)}%"
+    return "" if math.isnan(change) else t.percent_text(change)
 
 
 def bound_tables(scores: pd.DataFrame) -> Iterator[TextTable]:
@@ -88,7 +58,7 @@ def bound_tables(scores: pd.DataFrame) -> Iterator[TextTable]:
     if hit.empty:
         return
     runs = hit.groupby(["setting", *RUN], as_index=False)["criterion"].agg(
-        lambda names: ", ".join(map(labels.criterion_label, names.unique()))
+        lambda names: ", ".join(map(criterion_label, names.unique()))
     )
     columns = [t.DATASET, t.MODEL, t.SETTING]
     columns += [t.number("Seed" if is_by_seed(scores) else "Split", "split")]
@@ -99,14 +69,14 @@ def bound_tables(scores: pd.DataFrame) -> Iterator[TextTable]:
 def study_tables(evidence: Evidence) -> Iterator[TextTable]:
     scores, curves = evidence.scores, evidence.curves
     for procedure in (REFINE_THEN_CALIBRATE, PRIOR):
-        if len(changes := sizes.size_changes(evidence.sizes, procedure)):
-            by_seed = is_by_seed(scores)
-            by_size = sizes.with_whole_sets(sizes.size_effects(changes, by_seed), changes, by_seed)
-            caption = f"{labels.procedure_label(procedure)} on fewer validation rows"
-            yield tabulate(caption, by_size, [t.CASE, t.Column("Rows", _size_cell), *_UNTESTED])
+        if len(own := sizes.size_scores(evidence.sizes, procedure)):
+            caption = f"{procedure_label(procedure)} on fewer validation rows"
+            columns = [t.CASE, t.Column("Rows", _size_cell), *t.COMPARISON]
+            yield tabulate(caption, sizes.size_comparisons(own), columns)
     if len(curves):
-        regret = effects(*stopping.with_oracle(scores, curves), stopping.ORACLE)
-        columns = [t.CASE, t.PROCEDURE, t.MEDIAN, t.RATIO, t.DIFFERENCE, t.AT_BOUND]
+        with_oracle, rules = stopping.with_oracle(scores, curves)
+        regret = comparisons(with_oracle, Question(stopping.ORACLE, procedures=rules))
+        columns = [t.CASE, t.PROCEDURE, t.TYPICAL, t.MEAN, t.WORST]
         note = "The oracle sees the test labels, so some of its lead is luck that nothing can have."
         yield tabulate("Regret against the oracle", regret, columns, note)
         yield from _patience_tables(scores, curves)
@@ -121,13 +91,13 @@ def _size_cell(row: Any) -> t.Cell:
 def _patience_tables(scores: pd.DataFrame, curves: pd.DataFrame) -> Iterator[TextTable]:
     columns = [
         t.CASE,
-        t.text("Criterion", lambda row: labels.criterion_label(row.criterion)),
+        t.text("Criterion", lambda row: criterion_label(row.criterion)),
         t.number("Patience", "patience", lambda patience: str(patience or "none")),
         t.number("Steps trained, mean", "trained", "{:.0%}".format),
-        *_UNTESTED,
+        *t.COMPARISON,
     ]
-    cost = stopping.patience_effects(scores, curves, against_itself=True)
+    cost = stopping.patience_comparisons(scores, curves, against_itself=True)
     caption = "What patience costs: each criterion with it, against the same without"
     yield tabulate(caption, cost[cost["patience"] > 0], columns)
-    found = stopping.patience_effects(scores, curves)
+    found = stopping.patience_comparisons(scores, curves)
     yield tabulate("Stopping with patience, against Logloss+TS without it", found, columns)

@@ -1,18 +1,16 @@
 """Gathers the report's parts, and fills in its template."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
 import jinja2
 
 import rtc_bench
-from rtc_bench.analysis.claims import CLAIMS, RULE
-from rtc_bench.analysis.comparison import is_by_seed
-from rtc_bench.analysis.effects import MIN_UNITS
-from rtc_bench.analysis.evidence import Evidence, copies
-from rtc_bench.analysis.verdict import Verdict, decide
-from rtc_bench.report import labels
+from rtc_bench.analysis.claims import CLAIMS
+from rtc_bench.analysis.evidence import Evidence
+from rtc_bench.analysis.leading import by_weight, main_setting
+from rtc_bench.report.advice import is_of_one_table, what_to_do
 from rtc_bench.report.figures import style
 from rtc_bench.report.figures.calibrator_timings import calibrator_figures
 from rtc_bench.report.figures.captions import source_note
@@ -23,9 +21,11 @@ from rtc_bench.report.html import experiment_tables
 from rtc_bench.report.html.claims import ClaimTable, claim_tables
 from rtc_bench.report.html.pictures import Picture, embed
 from rtc_bench.report.html.tour import tour
+from rtc_bench.report.opening import opening
+from rtc_bench.report.overview import main_comparisons
+from rtc_bench.report.sentences import answers, caveats
 from rtc_bench.report.tables.columns import TextTable
-from rtc_bench.report.tables.verdict import full_tables
-from rtc_bench.report.verdict import answers, caveats, headline
+from rtc_bench.report.tables.comparisons import LEGEND, full_tables, served_tables
 from rtc_bench.store.provenance import Provenance
 from rtc_bench.store.results import Results
 from rtc_bench.store.tables import CALIBRATORS, THEORY_HEATMAP
@@ -36,11 +36,10 @@ class Section:
     """All that the report shows of one experiment."""
 
     evidence: Evidence
-    verdict: Verdict
-    # The one that most datasets have. Of equals it is the tuned one, as in the paper's headline.
     setting: str
     source: str
     answers: list[str]
+    advice: str
     caveats: list[str]
     verdict_tables: list[TextTable]
     claims: dict[str, ClaimTable]
@@ -50,9 +49,9 @@ class Section:
 
 
 def render(results: Results) -> str:
-    scored = [labels.labelled(Evidence.of(one)) for one in results if len(one.scores)]
+    scored = by_weight(Evidence.of(one).labelled() for one in results if len(one.scores))
     with style.paper_style():
-        sections = [_section(one) for one in sorted(scored, key=_weight, reverse=True)]
+        sections = [_section(one) for one in scored]
         theory, calibrators = embed(theory_figures(results)), embed(_calibrator_figures(results))
     main = _main_picture(sections[0]) if sections else None
     # The run of Figure 1 has the training curve to show.
@@ -69,40 +68,19 @@ def render(results: Results) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("page.html").render(
-        answer=_answer(sections),
+        opening=opening(scored, results.served),
+        served=list(served_tables(results.served)),
         sections=sections,
         main=main,
         toured=toured,
         shown=[main, *toured],
         claims=CLAIMS,
-        rule=RULE,
-        min_units=MIN_UNITS,
+        legend=LEGEND,
         others={"Theory": theory, "Implementations of temperature scaling": calibrators},
         experiments=results.about,
         origins=list(_origins(results)),
         version=rtc_bench.__version__,
     )
-
-
-def _weight(evidence: Evidence) -> tuple[bool, bool, int, int]:
-    """The answer rests on the experiment with the most tables, whatever it found.
-
-    One that has not reached all its datasets comes later: a sweep begins with the largest.
-    """
-    scores, notes = evidence.scores, evidence.notes
-    names = set(scores["dataset"])
-    reached_all = notes["data"].keys() - copies(notes).keys() <= names
-    return not is_by_seed(scores), reached_all, len(names), len(scores)
-
-
-def _answer(sections: Sequence[Section]) -> list[str]:
-    """A sentence on the weightiest experiment of each suite and setting."""
-    sentences: dict[tuple[str, str], str] = {}
-    for one in sections:
-        for setting in (one.setting, *one.evidence.scores["setting"].unique()):
-            if (kind := (one.evidence.notes["suite"], setting)) not in sentences:
-                sentences[kind] = headline(one.evidence, one.verdict, setting)
-    return list(sentences.values())
 
 
 def _main_picture(section: Section) -> Picture | None:
@@ -112,21 +90,21 @@ def _main_picture(section: Section) -> Picture | None:
 
 def _section(evidence: Evidence) -> Section:
     scores, judged = evidence.scores, evidence.above_chance()
-    verdict, n_datasets = decide(evidence), scores.groupby("setting")["dataset"].nunique()
+    main = main_comparisons(evidence)
     figures = experiment_figures(evidence, CurveChoice(), joined=True)
     return Section(
         evidence,
-        verdict,
-        n_datasets.reindex(["tuned", "default"]).idxmax(),
+        main_setting(evidence),
         source_note(evidence, scores),
-        list(answers(verdict)),
+        list(answers(main, evidence.question)),
+        "\n".join(what_to_do(evidence)) if is_of_one_table(evidence) else "",
         list(caveats(evidence)),
-        list(full_tables(verdict)),
+        list(full_tables("Test logloss against Logloss+TS", main)),
         claim_tables(judged),
         embed(chain(figures, study_figures(evidence))),
         experiment_tables.dataset_table(scores),
         [
-            *experiment_tables.procedure_tables(judged.scores),
+            *experiment_tables.procedure_tables(scores),
             *experiment_tables.bound_tables(scores),
             *experiment_tables.study_tables(judged),
         ],

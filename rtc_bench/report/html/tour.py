@@ -12,10 +12,10 @@ _STOPS = {
     "boxplot-default": "Boxes below the dashed line beat stopping on logloss, with untuned models.",
     "boxplot-tuned": "Here each criterion chooses the hyperparameters as well as the step.",
     "boxplot": "The same comparison for image networks, with a dot for each seed.",
-    "validation-size-*": "The gain should show on the right, where validation sets are large. "
-    "Light dots are nearly separable tables, whose tiny losses give large ratios.",
-    "validation-subsamples": "Only the number of validation rows changes along a line. Where the "
-    "band is above 0, there are too few for TS-refinement.",
+    "validation-size-*": "Each dot is another table, so this does not show what more rows would "
+    "do for one. Light dots are nearly separable tables, whose tiny losses give large ratios.",
+    "validation-subsamples": "This shows how many validation rows are needed, since only their "
+    "number changes along a line. Where the band is above 0, they are too few for TS-refinement.",
     "procedures-*": "Averaging ten checkpoints costs ten models at prediction time, so compare it "
     "with its control, Logloss top 10, as well as with 0.",
     "criteria-*": "Every stopping rule by four test scores: see whether a gain in logloss carries "

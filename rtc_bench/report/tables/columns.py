@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rtc_bench.analysis.claims import Mark
-from rtc_bench.analysis.effects import Finding
+from rtc_bench.analysis.comparisons import Finding
+from rtc_bench.analysis.names import procedure_label
 from rtc_bench.analysis.procedures import Procedure
 from rtc_bench.report import labels
+from rtc_bench.wording import counted
 
 
 class Cell(NamedTuple):
@@ -65,51 +67,44 @@ def signed(value: float, form: str = ".2f") -> str:
     return format(value, f"+{form}" if value else form).replace("-", "−")
 
 
-def with_interval(middle: str, low: float, high: float, show: Callable[[float], str]) -> str:
-    return middle if math.isnan(low) else f"{middle} [{show(low)}, {show(high)}]"
+def size_text(size: float) -> str:
+    """A percentage of 0 or more to about two digits, and never rounded to 0."""
+    if 0 < size < 0.005:
+        return f"{size:.1g}"
+    return f"{size:.{2 if size < 0.995 else 1 if size < 9.95 else 0}f}" if size else "0"
 
 
-def median_text(row: Any, unit: str = "%") -> str:
-    median = signed(row.median) + unit
-    if (row.n, row.unit) == (1, "dataset"):
-        return f"{median} in one dataset's mean"
-    return median if row.unit == "split" else with_interval(median, row.low, row.high, signed)
+def percent_text(value: float, unit: str = "%") -> str:
+    return f"{'+' if value > 0 else '−' if value else ''}{size_text(abs(value))}{unit}"
 
 
-def shift_text(row: Any, unit: str = "%") -> str:
-    return with_interval(_precise(row.shift) + unit, row.shift_low, row.shift_high, _precise)
+def typical_text(row: Any, unit: str = "%") -> str:
+    typical = percent_text(row.typical, unit)
+    if math.isnan(row.low) or row.finding == Finding.SAME:
+        return typical
+    return f"{typical} [{percent_text(row.low, '')}, {percent_text(row.high, '')}]"
 
 
-def _precise(value: float) -> str:
-    """With enough digits that the sign shows."""
-    return signed(value, ".1g" if 0 < abs(value) < 0.005 else ".2f" if abs(value) < 10 else ".0f")
+def mark_text(row: Any) -> str:
+    return row.finding if row.mark == Mark.NEGLIGIBLE else str(row.mark)
 
 
-def bound_text(within: float, unit: str = "%") -> str:
-    return f"{math.ceil(10 * within) / 10:g}{unit}"
+def p_text(p: float) -> str:
+    """Rounded down, so that it is below 0.05 just when it looks so."""
+    if math.isnan(p):
+        return ""
+    return "< 0.001" if p < 0.001 else f"{math.floor(round(1000 * p, 9)) / 1000:.3f}"
 
 
-def mark_text(row: Any, unit: str = "%") -> str:
-    if row.mark != Mark.NEGLIGIBLE:
-        return str(row.mark)
-    return f"no effect above {bound_text(row.within, unit)}" if row.within else "no effect"
+def count_text(row: Any) -> str:
+    if row.unit != "dataset":
+        return counted(row.n, row.unit)
+    tables = counted(row.n_datasets, "table")
+    return f"{tables} ({row.n:,} unrelated)" if row.n < row.n_datasets else tables
 
 
-def mean_text(row: Any) -> str:
-    """The change in one dataset's mean over its splits, with its interval."""
-    mean, low, high = (
-        f"{value:+.1g}%" if 0 < abs(value) < 0.005 else f"{value:+.2f}%"
-        for value in (row.mean, row.low, row.high)
-    )
-    if row.low <= -100:  # No loss can fall further, so the numbers would say nothing.
-        return f"{mean} (too few splits for a useful range)"
-    return mean if math.isnan(row.low) else f"{mean} ({low} to {high})"
-
-
-def p_text(row: Any, equals: str = "") -> str:
-    if math.isnan(row.p) or row.finding == Finding.TOO_FEW:
-        return "not computed"
-    return "< 0.001" if row.p < 0.001 else f"{equals}{row.p:.3f}"
+def worst_text(row: Any) -> str:
+    return f"{labels.short(row.worst, 24)} {percent_text(row.worst_change)}"
 
 
 def case_label(row: Any) -> str:
@@ -124,29 +119,20 @@ def number(title: str, field: str, show: Callable[[Any], str] = "{:,}".format) -
     return Column(title, lambda row: Cell(show(value := getattr(row, field)), float(value)))
 
 
-def _ratio(row: Any) -> Cell:
-    show = "{:.3f}".format
-    return Cell(with_interval(show(row.ratio), row.ratio_low, row.ratio_high, show), row.ratio)
-
-
 CASE = text("Model", case_label)
 DATASET = text("Dataset", lambda row: row.dataset)
 MODEL = text("Model", lambda row: labels.model_label(row.model))
 SETTING = text("Setting", lambda row: row.setting)
 PROCEDURE = text(
-    "Procedure", lambda r: labels.procedure_label(Procedure(r.criterion, r.calibration))
+    "Procedure", lambda row: procedure_label(Procedure(row.criterion, row.calibration))
 )
-MEDIAN = Column("Median change", lambda row: Cell(median_text(row), row.median))
-SHIFT = Column("Typical change if no tie", lambda row: Cell(shift_text(row), row.shift))
-MEAN = Column(
-    "Change of the mean", lambda r: Cell(mean_text(r) if r.unit == "split" else "", r.mean)
-)
+COUNT = Column("On", lambda row: Cell(count_text(row), row.n))
+TYPICAL = Column("Typical change", lambda row: Cell(typical_text(row), row.typical))
+P = number("p", "p", p_text)
 FINDING = text("Finding", lambda row: row.finding)
-RATIO = Column("Geometric-mean ratio", _ratio)
-DIFFERENCE = number("Median difference", "difference", lambda value: signed(value, ".2g"))
-SIGNS = Column("Wins / ties / losses", lambda r: Cell(f"{r.wins} / {r.ties} / {r.losses}", r.wins))
-P = Column("p", lambda row: Cell(p_text(row), row.p))
-AT_BOUND = number("β at a bound", "n_at_bound")
+MEAN = number("Mean change", "mean", percent_text)
+SIGNS = Column("Wins/ties/losses", lambda r: Cell(f"{r.wins}/{r.ties}/{r.losses}", r.wins))
+WORST = Column("Worst", lambda row: Cell(worst_text(row), row.worst_change))
 LOSS = number("Mean loss", "loss", "{:#.4g}".format)
 RANK = number("Mean rank", "rank", lambda rank: "" if math.isnan(rank) else f"{rank:.2f}")
-EFFECT = (MEDIAN, RATIO, DIFFERENCE, SIGNS, P, AT_BOUND)
+COMPARISON = (TYPICAL, P, FINDING, MEAN, SIGNS, WORST)

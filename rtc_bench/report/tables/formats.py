@@ -1,10 +1,12 @@
 """Tables as Markdown, LaTeX and CSV, in which users' names stay plain text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import pandas as pd
+
+from rtc_bench.report.tables.columns import TextTable
 
 Rows = Sequence[Sequence[str]]
 
@@ -68,6 +70,18 @@ def latex(caption: str, rows: Rows, n_text: int) -> str:
             lines.append(rf"{' & '.join(row)} \\")
         lines += [r"\bottomrule\end{tabular}}", r"\end{table}"]
     return "\n".join([*lines, ""])
+
+
+def markdown_of(table: TextTable) -> str:
+    return markdown(table.caption, _escaped(table, escape_markdown), table.n_text)
+
+
+def latex_of(table: TextTable) -> str:
+    return latex(table.caption, _escaped(table, escape_latex), table.n_text)
+
+
+def _escaped(table: TextTable, escape: Callable[[str], str]) -> Rows:
+    return [list(map(escape, row)) for row in (table.header, *table.texts)]
 
 
 def csv(table: pd.DataFrame) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
+from rtc_bench.analysis.names import procedure_label
 from rtc_bench.analysis.procedures import Procedure, recorded, rows_of, stopping_rules
 from rtc_bench.report import labels
 from rtc_bench.report.tables import formats
@@ -97,7 +98,7 @@ def _cells(
         present = recorded(part)
         procedures = dict.fromkeys([*(p for p in _PAPER_ROWS if p in present), *present])
         for index, procedure in enumerate(procedures):
-            label = labels.procedure_label(procedure).removesuffix("+TS")
+            label = procedure_label(procedure).removesuffix("+TS")
             label += " without TS" if procedure.calibration == "none" else ""
             rows.append([escape("" if index else dataset), escape(label)])
             for metric in _COLUMNS:

@@ -2,14 +2,14 @@ import pytest
 from drawing import tables_in
 from frames import NEW, PAPER, PLUG_INS, REFINED, full_scores, results_of
 
+from rtc_bench.analysis.names import procedure_label
 from rtc_bench.analysis.procedures import BASELINE, Procedure
 from rtc_bench.report.html.page import render
-from rtc_bench.report.labels import procedure_label
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
 AT_BOUND = "Runs in which β hit a bound"
-PAPERS = "The paper's criteria against Logloss+TS"
+EVERY = "Every procedure against Logloss+TS"
 
 
 def test_the_runs_whose_temperature_hit_a_bound_are_listed():
@@ -26,8 +26,8 @@ def test_every_new_procedure_is_in_a_table_and_the_papers_numbers_stay():
         tables_in(render(results_of(old))),
         tables_in(render(results_of(new, "split == 0"))),
     )
-    assert before[PAPERS] == after[PAPERS] != []
-    added = [rows for title, rows in after.items() if title.startswith(("Other", "The prior"))]
-    calibrated = [one for one in (*NEW, *PLUG_INS) if one.calibration != "none"]
-    assert {row[2] for rows in added for row in rows} == set(map(procedure_label, calibrated))
+    # All but the rank.
+    assert {(*row[:-1],) for row in before[EVERY]} < {(*row[:-1],) for row in after[EVERY]}
+    shown = {*PAPER, *NEW, *PLUG_INS} - {BASELINE}
+    assert {row[2] for row in after[EVERY]} == set(map(procedure_label, shown))
     assert "TS-Ref.+TS with a prior on fewer validation rows" in after

@@ -61,7 +61,7 @@ def test_the_first_screen_answers_and_a_dot_leads_to_its_dataset():
         assert (found["ringed"], found["overflow"]) == (4, 0)
 
 
-@pytest.mark.parametrize(("planned", "answer"), [("abc", "On 3 tables"), ("abcd", "On 2 tables")])
+@pytest.mark.parametrize(("planned", "answer"), [("abc", "3 tables are"), ("abcd", "2 tables are")])
 def test_the_answer_waits_until_an_experiment_has_reached_all_its_tables(
     only_the_verdict, planned, answer
 ):
@@ -69,21 +69,21 @@ def test_the_answer_waits_until_an_experiment_has_reached_all_its_tables(
         results_of(full_scores(PAPER, done, ["mlp"], 1), data={name: name for name in names})
         for done, names in (("ab", "ab"), ("abc", planned))
     )
-    assert f'class="answer">{answer}' in page.render(joined(small=small, large=large))
+    assert f"then calibrate. {answer}" in page.render(joined(small=small, large=large))
 
 
 def test_the_answer_says_on_how_many_tables_its_figure_rests(no_pictures):
     source = page.render(results_of(scores_of([0.9] * 8 + [1] * 12)))
-    assert "(−10% test logloss on the 8 that differ)" in source
+    assert "by 10% for MLP (on the 8 of 20 that differ)" in source
 
 
 def test_a_smaller_tuned_study_is_in_the_answer_when_it_disagrees(no_pictures):
     large = results_of(scores_of(np.linspace(0.89, 0.91, 12)))
     small = results_of(scores_of(np.linspace(1.09, 1.11, 8)).assign(setting="tuned"))
     source = page.render(joined(large=large, small=small))
-    first, second = re.search('class="answer">(.*)</p>', source)[1].split(". ")
-    assert re.match("On 12 tables, with default .* better", first)
-    assert re.match("On 8 tables, with tuned .* worse", second)
+    _, first, second = re.search('class="answer">(.*)</p>', source)[1].split(". ")
+    assert re.match("For untuned models the claim holds: on 12 tables, .* lowers", first)
+    assert re.match("For tuned models the claim fails: on 8 tables, .* raises", second)
 
 
 def test_a_smaller_search_is_reported_but_does_not_lead(no_pictures):
@@ -92,5 +92,5 @@ def test_a_smaller_search_is_reported_but_does_not_lead(no_pictures):
         for name, ratio in (("tuned", 0.9), ("tuned-2", 1.1))
     ]
     source = page.render(results_of(pd.concat(scores, ignore_index=True)))
-    assert 'class="answer">On 8 tables, with tuned hyperparameters' in source
-    assert "With tuned-2 hyperparameters, stopping on TS-refinement is worse" in source
+    assert "For tuned models the claim holds: on 8 tables, the method typically lowers" in source
+    assert "tuned-2 hyperparameters, TS-Ref.+TS in place of Logloss+TS typically raises" in source

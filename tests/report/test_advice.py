@@ -1,0 +1,106 @@
+import re
+import textwrap
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import xgboost
+from frames import BASE, WOBBLE, evidence_of, splits_of
+
+import rtc_bench
+from rtc_bench.analysis.procedures import AUTO, AUTO_CONTROL, MAIN, TOP_TEN, UNCALIBRATED
+from rtc_bench.report.advice import what_to_do
+
+
+def scores_with(gains, **labels):
+    """Each procedure's loss is that of the usual early stopping, less its gain on each split."""
+    losses = {procedure: BASE - gain for procedure, gain in gains.items()}
+    return splits_of({UNCALIBRATED: BASE} | losses, **labels)
+
+
+def advised(scores, **notes):
+    return "\n".join(what_to_do(evidence_of(scores, **notes)))
+
+
+def test_a_clear_gain_gets_the_default_unless_another_is_clearly_ahead():
+    gains = {AUTO: 0.051 + WOBBLE, AUTO_CONTROL: 0.053 + WOBBLE, ("brier", "ts"): 0.2 + WOBBLE}
+    assert "Change to Auto-Ref.+Auto, which changes the loss by −10% [" in advised(
+        scores_with(gains)
+    )
+    assert "Change to Refine, average w" in advised(scores_with(gains | {TOP_TEN[2]: 0.1 + WOBBLE}))
+
+
+@pytest.mark.parametrize("gain", [0, 0.001 + WOBBLE, -0.1 + WOBBLE, 0.002 + 20 * WOBBLE])
+def test_where_nothing_differs_there_is_no_code(gain):
+    printed = advised(scores_with({AUTO: gain, TOP_TEN[1]: 0.01 + 9 * WOBBLE}))
+    assert ("Nothing is worth changing" in printed, "rtc_bench" in printed) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("scores", "words"),
+    [
+        (scores_with({AUTO: 0.02 + 8 * WOBBLE}), r"too few to tell. About --splits \d+ would do"),
+        (scores_with({AUTO: 0.02 + 80 * WOBBLE}), "More splits would not tell"),
+        (scores_with({AUTO: 0.1}).query("split == 0"), "1 split is too few .* --splits 20"),
+        (scores_with({AUTO: 0.1 + WOBBLE}, n_effective=29.0), "Too few independent groups"),
+        (scores_with({AUTO: 0.1}), "could be noise"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_gain_that_cannot_be_told_from_noise_says_what_would_tell(scores, words):
+    printed = advised(scores)
+    assert re.search(words, printed)
+    assert not re.search("rtc_bench|nan", printed)
+
+
+def test_five_tables_are_too_few_to_pool_and_seven_are_enough():
+    def on(n_tables):
+        return advised(
+            pd.concat(
+                scores_with({AUTO: 0.05 + index / 100 + WOBBLE}, dataset=f"t{index}", model=model)
+                for index in range(n_tables)
+                for model in ("mlp", "realmlp", "xgboost")
+            )
+        )
+
+    assert "5 tables are too few to tell what to change. It takes at least 7." in on(5)
+    assert re.findall("splits of (t.)", on(5)) == [f"t{index}" for index in range(5)]
+    assert on(7).count("on 7 tables") == 3
+
+
+@pytest.mark.filterwarnings("error:Only the calibrator")
+@pytest.mark.parametrize(
+    ("model", "procedure"),
+    [("mlp", one) for one in MAIN[:-1]] + [("xgboost", one) for one in MAIN[:-2]],
+)
+def test_the_printed_code_runs_the_advised_procedure(model, procedure):
+    printed = advised(scores_with({procedure: 0.1 + WOBBLE}, model=model), protocol={"weight": "w"})
+    first, *rest = textwrap.dedent(printed.split("]:\n")[1]).splitlines()
+    rng = np.random.default_rng(0)
+    labels = rng.integers(3, size=90)
+    rows = torch.tensor(rng.normal(size=(90, 3)) + np.eye(3)[labels]).float()
+    matrix, network = xgboost.DMatrix(rows.numpy(), labels), torch.nn.Linear(3, 3)
+    parameters = {"objective": "multi:softprob", "num_class": 3}
+    own = {"rtc_bench": rtc_bench, "patience": 3, "val_labels": labels, "model": network}
+    own |= {"x_val": rows, "x_test": rows, "val_matrix": matrix, "test_matrix": matrix}
+    own |= {"val_logits": network(rows).detach(), "val_weights": rng.random(90)}
+    if model == "xgboost":
+        own["model"] = xgboost.train(parameters, matrix, 2)
+        own["val_logits"] = own["model"].predict(matrix, output_margin=True)
+    exec(first, own)
+    if "callbacks" in own:
+        own["booster"] = xgboost.train(parameters, matrix, 2, callbacks=own["callbacks"])
+    exec("\n".join(rest), own)
+    if procedure == AUTO_CONTROL:
+        after = (
+            own["model"].predict(matrix, output_margin=True)
+            if model == "xgboost"
+            else network(rows).detach()
+        )
+        assert not np.allclose(after, own["val_logits"])
+    elif procedure == AUTO:
+        assert own.get("callbacks", [own.get("stopper")])[0].folded.name == "auto"
+    else:
+        assert f'calibrator="{procedure.calibration}"' in first
+        assert own["probabilities"].sum(axis=1) == pytest.approx(np.ones(90))
