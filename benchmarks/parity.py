@@ -1,4 +1,4 @@
-"""Do our default models give the test logloss that pytabkit's give? See docs/parity.md.
+"""Do our default models give the test logloss that pytabkit's give? See docs/protocol.md.
 
 Finished fits are kept, so the same command goes on after an interruption.
 The exit status is 1 if the splits differ or a model is off.

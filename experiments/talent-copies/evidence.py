@@ -185,8 +185,9 @@ def validation_rows(study: pd.DataFrame) -> str:
 
     return paragraphs(
         f"The paper's method needs at least {needed(REFINE_THEN_CALIBRATE)} validation rows. With "
-        "fewer, it can do worse than stopping on the plain loss. rtc-bench's default adds a prior "
-        f"on the temperature, with which {needed(PRIOR)} rows were enough."
+        "fewer, it can do worse than stopping on the plain loss. rtc-bench's default guards "
+        "against that with a prior on the temperature, which made the method safe even with "
+        f"{needed(PRIOR)} rows."
     )
 
 

@@ -99,7 +99,7 @@ CLAIMS = (
         _beats(REFINE_THEN_CALIBRATE, BASELINE),
     ),
     Claim(
-        "It does so on large tables",
+        "The paper's method also wins on large tables",
         f"{_REFINES}, on tables of at least {LARGE_ROWS:,} rows, as in the paper's main figure.",
         _TABULAR,
         _beats(REFINE_THEN_CALIBRATE, BASELINE, LARGE_ROWS),

@@ -93,11 +93,12 @@ def caveats(evidence: Evidence, max_warned: int | None = None) -> Iterator[str]:
     if small := below_filter(notes):
         yield f"The paper's own filter would drop {labels.some(small)}, so no verdict counts that."
     can_train = "thinned_to" not in notes.get("protocol", {})
-    for (setting, model), rows in scores[at_chance(scores)].groupby(["setting", "model"]):
+    failed = scores[at_chance(scores)].groupby(["setting", "model"])["dataset"].agg(set)
+    for (setting, datasets), own in failed.groupby(["setting", failed.map(labels.some)]):
+        models = labels.listed([labels.model_label(model) for _, model in own.index])
         yield (
-            f"No verdict for {setting} {labels.model_label(model)} on "
-            f"{labels.some(set(rows['dataset']))}: it is no better than chance, as no procedure "
-            "clearly beats predicting the class shares."
+            f"No verdict for {setting} {models} on {datasets}: it is no better than chance, as no "
+            "procedure clearly beats predicting the class shares."
             f"{' Check the labels, or use more --steps.' if can_train else ''}"
         )
     warnings = notes.get("warnings", {})

@@ -26,7 +26,7 @@ def mark_of(statement, scores, curves=None, study=None):
 def test_every_comparison_of_procedures_can_come_out_each_way(ratios, expected):
     scores = scores_of(ratios)
     refined = scores["criterion"] == "ts-refinement"
-    assert mark_of("Stopping on", scores) == mark_of("It does so", scores) == expected
+    assert mark_of("Stopping on", scores) == mark_of("The paper's method", scores) == expected
     assert mark_of("Stopping on", seeds_of(ratios)) == expected
     assert mark_of("Accuracy", scores.replace({"criterion": {"logloss": "error"}})) == expected
     assert mark_of("The gain carries over to acc", scores.eval("error = logloss")) == expected
