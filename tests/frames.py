@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from rtc_bench.analysis.evidence import Evidence
-from rtc_bench.analysis.procedures import PAPER_CRITERIA, PRIOR, TOP_TEN, Procedure, rows_of
+from rtc_bench.analysis.procedures import PRIOR, TOP_TEN, Procedure, rows_of
 from rtc_bench.store.results import Results
 from rtc_bench.store.tables import CURVES, SCORES, SIZES, StoredTable
 
+PAPER_CRITERIA = ["logloss", "brier", "auroc", "ts-refinement", "ts-refinement-cv5"]
+PAPER_CRITERIA += ["brier-refinement", "isotonic-refinement", "error"]
 REFINED = Procedure("ts-refinement")
 PAPER = list(map(Procedure._make, product(PAPER_CRITERIA, ["none", "ts"])))
 FIXED = {"experiment": "e", "suite": "tabular", "setting": "default", "calibration": "ts"}

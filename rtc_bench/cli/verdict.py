@@ -20,7 +20,7 @@ from rtc_bench.cli.console import print_captioned, say
 from rtc_bench.report.advice import what_to_do
 from rtc_bench.report.sentences import answers, caveats
 from rtc_bench.report.tables import columns as c
-from rtc_bench.report.tables.comparisons import LEGEND, brief_table, ranking_tables
+from rtc_bench.report.tables.comparisons import LEGEND, brief_tables, ranking_tables
 from rtc_bench.store.results import Results
 from rtc_bench.wording import counted
 
@@ -44,9 +44,7 @@ def print_verdict(
         return
     if len(rows := rows[rows["finding"] != Finding.CHANCE]):
         columns = (c.TYPICAL, c.FINDING, c.SIGNS)
-        tables = (
-            ranking_tables(evidence, rows, columns) if ranked else [brief_table(evidence, rows)]
-        )
+        tables = ranking_tables(evidence, rows, columns) if ranked else brief_tables(evidence, rows)
         for table in tables:
             print_captioned(table)
         print(f"\n{LEGEND}")

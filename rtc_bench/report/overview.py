@@ -15,7 +15,7 @@ from rtc_bench.report.advice import is_of_one_table, what_to_do
 from rtc_bench.report.opening import opening
 from rtc_bench.report.sentences import answers, caveats
 from rtc_bench.report.tables.columns import TextTable
-from rtc_bench.report.tables.comparisons import LEGEND, brief_table
+from rtc_bench.report.tables.comparisons import LEGEND, brief_tables
 from rtc_bench.wording import counted
 
 WIDTH, _HEIGHT = 100, 50
@@ -69,9 +69,9 @@ def _experiment(
     rows = main_comparisons(evidence)
     if len(rows := rows[rows["setting"] == setting] if setting else rows):
         yield from _paragraphs([] if is_usual else [" ".join(answers(rows, evidence.question))])
-        table = brief_table(evidence, rows)
-        yield from textwrap.wrap(table.caption, WIDTH)
-        yield from (*lay_out(table).splitlines(), "")
+        for table in brief_tables(evidence, rows):
+            yield from textwrap.wrap(table.caption, WIDTH)
+            yield from (*lay_out(table).splitlines(), "")
 
 
 def _paragraphs(texts: Sequence[str]) -> Iterator[str]:

@@ -144,6 +144,6 @@ def test_a_model_at_chance_has_no_test_and_its_datasets_win_nothing():
     scores = scores_of([0.9] * 8, chance_logloss=0.7)
     scores.loc[:3, "chance_logloss"] = 0.4
     found = comparisons(pd.concat([scores, scores.assign(model="bad", chance_logloss=0.4)]))
-    good, bad = found.itertuples()
+    bad, good = found.itertuples()
     assert (good.wins, good.p, good.finding) == (6, 2 / 2**6, Finding.BETTER)
     assert (bad.finding, np.isnan([bad.p, bad.low, bad.high]).all()) == (Finding.CHANCE, True)

@@ -1,7 +1,6 @@
-from frames import NEW, PAPER, PLUG_INS, full_scores
+from frames import NEW, PAPER, PAPER_CRITERIA, PLUG_INS, full_scores
 
 from rtc_bench.analysis.procedures import (
-    PAPER_CRITERIA,
     PRIOR,
     Procedure,
     added_by_user,

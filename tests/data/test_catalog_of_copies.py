@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+from sweeps import dry_sweep
 
 from rtc_bench.data.catalog import read_catalog
-from rtc_bench.data.sources.talent import find_talent_folders
 
 ROOT = Path(__file__).parents[2]
 CATALOG = ROOT / "experiments/talent-copies/catalog.yaml"
@@ -30,7 +30,7 @@ def test_the_package_knows_the_same_families_by_talents_names():
     for name in index["talent_name"]:
         Path(name).mkdir()
         Path(name, "info.json").touch()
-    families = {one.name: one.family for one in find_talent_folders(Path())}
+    families = {one.name: one.family for one in dry_sweep(data=".").experiments[0].sources}
     ours = index["talent_name"].map(families)
     pairs = set(zip(index["family"], ours, strict=True))
     assert len(pairs) == len(set(ours)) == 136

@@ -75,5 +75,5 @@ def test_the_librarys_default_is_recorded_as_stopper_would_choose_and_calibrate(
             stopper.update(step.val_logits, step.val_labels, state=step.test_logits)
         probabilities = stopper.calibrate(stopper.best_state)
         assert row.logloss == pytest.approx(plain.logloss(np.log(probabilities), step.test_labels))
-    assert "Auto-Ref.+Auto" in cli("summary").stdout
+    assert "Auto-Ref.+Auto" in cli("summary", "--all").stdout
     assert "auto-tuned" in cli("plot", "--figure", "auto-*").stdout

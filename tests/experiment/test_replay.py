@@ -64,7 +64,7 @@ def test_the_guides_commands_put_the_example_in_tables_and_figures(
     assert cli(*run, *small).exit_code == 0
     monkeypatch.setattr(XGBoost, "step", None)
     name = again[2]
-    assert f"{name}+TS" in cli(*again).stdout
+    assert "Smoothed+TS" in cli(*again).stdout
     assert "Nothing to train" in cli(*run, *small).stderr
     scores, curves = tables()
     assert sum(scores["criterion"] == name) == sum(scores["criterion"] == "brier") == 2 * 3
@@ -201,8 +201,9 @@ def test_a_rule_that_lacks_a_later_split_is_not_in_one_table_with_the_others(cli
     cli(*TREES, "--keep-logits")
     cli("replay", "--criterion", "my_rules:rule")
     assert "new runs will lack my_rules:rule" in cli(*TREES, "--keep-logits", "--splits=3").stderr
-    whole, _, partial = cli("summary").stdout.partition("on fewer splits than the rest")
-    assert ("my_rules" in whole, "2 splits" in whole, "3 splits" in partial) == (False,) * 3
-    assert "my_rules:rule+TS" in partial
+    paragraphs = (" ".join(one.split()) for one in cli("summary").stdout.split("\n\n"))
+    whole, partial = (one for one in paragraphs if "Typical change" in one)
+    assert ("3 splits" in whole, "my_rules" in whole) == (True, False)
+    assert re.search(r"2 splits .* my_rules:rule\+TS .* on fewer splits than the rest", partial)
     cli("replay", "--criterion", "my_rules:rule")
     assert "on fewer splits" not in cli("summary").stdout

@@ -135,13 +135,13 @@ def test_held_back_tables_are_judged_and_shown_only_when_asked_for_and_apart(cli
     assert repr(rtc_bench.load()) == "Results(talent-replay: 2 of 2 runs)"
 
     result = cli("replay", "--from", source, "--criterion", "mine.py:logloss", "--held-back")
-    assert "talent-replay-held-back: test logloss" in result.stdout
+    assert "talent-replay-held-back, default XGBoost" in result.stdout
     scores = rtc_bench.load(held_back=True).scores.query("criterion == 'mine.py:logloss'")
     assert scores.groupby("experiment")["dataset"].agg(set).to_dict() == {
         "talent-replay": {"cmc", "spambase"},
         "talent-replay-held-back": {"magic"},
     }
-    assert "on magic" in cli("summary", "--held-back").stdout
+    assert "of magic" in cli("summary", "--held-back").stdout
 
 
 def test_built_in_rules_repeat_their_stored_scores_and_a_difference_is_noticed(cli, source, made):

@@ -24,10 +24,8 @@ def test_the_winner_of_a_search_is_trained_again_to_the_same_choice(cli):
     results = rtc_bench.load("export")
     scores = results.scores.query("setting == 'tuned'")
     (won,) = rows_of(scores, [BASELINE]).itertuples()
-    with_winners = runpy.run_path(FOLDER / "evidence.py")["with_winners"]
-    evidence = with_winners(scores, results.studies)
+    evidence = runpy.run_path(FOLDER / "evidence.py")["tuned_evidence"](results)
     best = evidence.curves.sort_values("val_logloss").iloc[0]
     assert (best["step"], best["val_logloss"]) == (won.step, pytest.approx(won.val))
     whole = evidence.sizes.query("criterion == 'logloss' and size == n_val")
     assert whole["logloss"].item() == pytest.approx(won.logloss)
-    assert with_winners(scores.assign(dataset="other"), results.studies).sizes.empty

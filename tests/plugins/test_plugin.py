@@ -22,7 +22,7 @@ def edit(old, new):
 def test_every_criterion_is_crossed_with_every_calibrator_as_a_plain_loop_would(cli):
     command = [*TREES, *with_example(), "--calibrator", "isotonic", "--keep-logits"]
     result = cli(*command, "--configs", 1, "--steps", 12)
-    assert (result.exit_code, RULE in result.stdout, CALIBRATOR in result.stdout) == (0, True, True)
+    assert (result.exit_code, f"Smoothed+{CALIBRATOR}" in result.stdout) == (0, True)
     scores, curves = tables()
     assert set(scores.query("model == 'linear'")["setting"]) == {"default"}
     counts = scores.value_counts(["criterion", "calibration"]).unstack()

@@ -6,11 +6,13 @@ import pandas as pd
 import pytest
 import torch
 import xgboost
-from frames import BASE, WOBBLE, evidence_of, splits_of
+from frames import BASE, REFINED, WOBBLE, evidence_of, splits_of
 
 import rtc_bench
-from rtc_bench.analysis.procedures import AUTO, AUTO_CONTROL, MAIN, TOP_TEN, UNCALIBRATED
+from rtc_bench.analysis.procedures import AUTO, AUTO_CONTROL, BASELINE, TOP_TEN, UNCALIBRATED
 from rtc_bench.report.advice import what_to_do
+
+ONE_STEP = (AUTO, AUTO_CONTROL, REFINED, BASELINE)
 
 
 def scores_with(gains, **labels):
@@ -72,10 +74,11 @@ def test_five_tables_are_too_few_to_pool_and_seven_are_enough():
 @pytest.mark.filterwarnings("error:Only the calibrator")
 @pytest.mark.parametrize(
     ("model", "procedure"),
-    [("mlp", one) for one in MAIN[:-1]] + [("xgboost", one) for one in MAIN[:-2]],
+    [("mlp", one) for one in (*ONE_STEP, TOP_TEN[2])] + [("xgboost", one) for one in ONE_STEP],
 )
 def test_the_printed_code_runs_the_advised_procedure(model, procedure):
     printed = advised(scores_with({procedure: 0.1 + WOBBLE}, model=model), protocol={"weight": "w"})
+    assert ("val_weights" in printed) == (model == "mlp" or procedure == AUTO_CONTROL)
     first, *rest = textwrap.dedent(printed.split("]:\n")[1]).splitlines()
     rng = np.random.default_rng(0)
     labels = rng.integers(3, size=90)

@@ -1,16 +1,18 @@
 """Rows of the table of comparisons, laid out for a terminal, a page or a paper."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pandas as pd
 
-from rtc_bench.analysis.comparisons import LOSS_SHIFT, Finding
+from rtc_bench.analysis.comparisons import Finding
 from rtc_bench.analysis.evidence import Evidence
 from rtc_bench.analysis.names import procedure_label
 from rtc_bench.analysis.pairs import CASE
 from rtc_bench.analysis.procedures import AUTO_CONTROL, UNCALIBRATED, recorded
 from rtc_bench.analysis.served import served_comparisons
+from rtc_bench.analysis.units import LOSS_SHIFT
 from rtc_bench.report import labels
 from rtc_bench.report.sentences import scope
 from rtc_bench.report.tables import columns as c
@@ -23,8 +25,14 @@ LEGEND = (
 )
 
 
-def brief_table(evidence: Evidence, rows: pd.DataFrame) -> TextTable:
-    """Few columns, for a screen. What all rows share stands in the caption."""
+def brief_tables(evidence: Evidence, rows: pd.DataFrame) -> Iterator[TextTable]:
+    """Few columns, for a screen. What all rows of a table share stands in its caption."""
+    for ending, own in by_coverage("", rows):
+        table = _brief_table(evidence, own)
+        yield replace(table, caption=table.caption + ending)
+
+
+def _brief_table(evidence: Evidence, rows: pd.DataFrame) -> TextTable:
     procedures, settings = recorded(rows), rows["setting"].unique()
     subject = "" if procedures[1:] else procedure_label(procedures[0])
     models = "" if settings[1:].size else f"{settings[0]} models, "

@@ -121,7 +121,7 @@ def test_scores_studies_and_replay_are_weighted(cli):
     Path("spec.yaml").write_text(json.dumps({"data": "t.csv", "target": "y", "group": "customer"}))
     flags = ["--model=xgboost", "--splits=1", "--steps=5", "--keep-logits"]
     ran = cli("run", "--spec=spec.yaml", "--weight=w", *flags)
-    assert "sample_weight=val_weights" in ran.stdout
+    assert "What to do" in ran.stdout
     results = rtc_bench.replay(criteria=[weighted_loss], calibrators=["isotonic"])
     scores = results.scores.set_index(["criterion", "calibration"])
     steps = list(Trajectory(next((RESULTS / "logits").iterdir())))

@@ -1,8 +1,8 @@
 from drawing import caption_of, dots_by_label, figures_of
-from frames import NEW, PAPER, PLUG_INS, REFINED, full_scores, results_of, without
+from frames import NEW, PAPER, PAPER_CRITERIA, PLUG_INS, REFINED, full_scores, results_of, without
 
 from rtc_bench.analysis.names import procedure_label
-from rtc_bench.analysis.procedures import BASELINE, PAPER_CRITERIA, PRIOR, TOP_TEN, Procedure
+from rtc_bench.analysis.procedures import BASELINE, PRIOR, TOP_TEN, Procedure
 
 
 def test_plug_ins_are_drawn_and_one_that_runs_lack_shrinks_nothing():
