@@ -142,9 +142,10 @@ def hypotheses(results: Results, datasets: Collection[str]) -> pd.DataFrame:
     )
 
 
-def controls(scores: pd.DataFrame) -> str:
+def controls(replayed: pd.DataFrame, whole: pd.DataFrame) -> str:
+    """The full study has one of the pairs, and unlike the replay set it has every step."""
     table = pd.concat(
-        against(scores, rival, procedure).assign(changed=changed)
+        against(whole if rival == PRIOR else replayed, rival, procedure).assign(changed=changed)
         for changed, pairs in CONTROLS.items()
         for procedure, rival in pairs
     )
@@ -185,9 +186,8 @@ def validation_rows(study: pd.DataFrame) -> str:
 
     return paragraphs(
         f"The paper's method needs at least {needed(REFINE_THEN_CALIBRATE)} validation rows. With "
-        "fewer, it can do worse than stopping on the plain loss. rtc-bench's default guards "
-        "against that with a prior on the temperature, which made the method safe even with "
-        f"{needed(PRIOR)} rows."
+        "fewer, it can do worse than stopping on the plain loss. A prior on the temperature, like "
+        f"the one in rtc-bench's default, made it safe even with {needed(PRIOR)} rows."
     )
 
 
@@ -245,7 +245,7 @@ def all_parts(folder: str) -> dict[str, str]:
         "hypotheses": across_models(
             tested, {"Against": lambda row: f"{row.baseline} ({row.hypothesis})"}, changes_text
         ),
-        "controls": controls(evidence["talent-replay"].scores),
+        "controls": controls(evidence["talent-replay"].scores, default.scores),
         "images": in_full(images, c.DATASET, c.PROCEDURE),
         "agreement": agreement(evidence["talent-replay"].scores, default.scores),
     }

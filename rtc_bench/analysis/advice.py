@@ -3,23 +3,34 @@
 import pandas as pd
 
 from rtc_bench.analysis.comparisons import NEGLIGIBLE, Finding, comparisons
-from rtc_bench.analysis.procedures import MAIN, UNCALIBRATED
+from rtc_bench.analysis.procedures import (
+    MAIN,
+    TOP_TEN,
+    UNCALIBRATED,
+    added_by_user,
+    recorded,
+    rows_of,
+)
 from rtc_bench.analysis.question import Question
-
-# A library's own early stopping takes the step of lowest logloss, and does not calibrate.
-_AGAINST_THE_USUAL = Question(UNCALIBRATED, procedures=MAIN)
 
 
 def advice(scores: pd.DataFrame) -> pd.DataFrame:
     """For each model and setting, the row of `comparisons` that decides what to do.
 
-    If any procedure is better, that is the first of `MAIN` that does about as well as the best of
-    them. Otherwise it is the one of lowest loss. The models of lowest loss come first.
+    The baseline is a library's own early stopping, which does not calibrate. If any procedure is
+    better, the row is the first of `MAIN`, or else of the rest, that does about as well as the
+    best. Otherwise it is the most promising main or own one. The models of lowest loss come first.
     """
-    rows, chosen = comparisons(scores, _AGAINST_THE_USUAL), []
+    suggested = [*MAIN, *added_by_user(scores)]
+    # Averaging logits takes ten models to predict with, which is no small change.
+    others = [one for one in recorded(scores) if one not in TOP_TEN]
+    rows = comparisons(scores, Question(UNCALIBRATED, procedures=[*suggested, *others]))
+    chosen = []
     for _, own in rows[rows["finding"] != Finding.CHANCE].groupby(["setting", "model"]):
         if len(better := own[own["finding"] == Finding.BETTER]):
-            chosen.append((better["typical"] <= better["typical"].min() + NEGLIGIBLE).idxmax())
-        else:
+            is_near = better["typical"] <= better["typical"].min() + NEGLIGIBLE
+            is_worth = better["typical"] <= max(better["typical"].min(), -NEGLIGIBLE)
+            chosen.append((is_near & is_worth).idxmax())
+        elif len(own := rows_of(own, suggested)):
             chosen.append(own["typical"].idxmin())
     return rows.loc[chosen].sort_values("loss", kind="stable")

@@ -64,7 +64,9 @@ def _minima_differ(evidence: Evidence) -> pd.DataFrame:
         return pd.DataFrame()
     curves = evidence.curves.set_index("step")
     steps = curves.groupby(RUN, sort=False)[["val_logloss", "val_refinement"]].idxmin()
-    about_run = evidence.scores.filter(["experiment", "suite", "setting", "family", "n_val", *RUN])
+    about_run = evidence.scores.filter(
+        ["experiment", "suite", "setting", "family", "n_val", "n_effective", *RUN]
+    )
     runs = about_run.drop_duplicates(RUN).merge(steps.reset_index())
     as_scores = pd.concat(
         [
@@ -132,8 +134,8 @@ CLAIMS = (
     Claim(
         "Loss and refinement error have their minima at different steps",
         "The step of least validation refinement error is consistently later, or earlier, than "
-        "that of least validation logloss; the change is in steps. A model contradicts this if "
-        "they are the same step in more than half of its runs.",
+        "that of least validation logloss, by the percentage shown. A model contradicts this "
+        "if they are the same step in more than half of its runs.",
         _BOTH,
         _minima_differ,
     ),

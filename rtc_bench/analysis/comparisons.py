@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from rtc_bench.analysis import paired_tests
 from rtc_bench.analysis.evidence import at_chance
@@ -21,6 +22,8 @@ NEGLIGIBLE = 1.0
 MIN_SEEDS = 5
 # In simulations, this many splits found most real differences. Far more add little.
 ENOUGH_SPLITS, _MOST_SPLITS = 20, 50
+# A change that lies this many standard errors beyond the test's limit is found four times in five.
+_SURE = 0.84
 _TESTS = {
     "dataset": paired_tests.rank_test,
     "seed": paired_tests.t_test,
@@ -72,7 +75,7 @@ def comparisons(scores: pd.DataFrame, question: Question = USUAL_QUESTION) -> pd
     table["has_learnt"] = on_same_runs(table, learnt, case)
     n_effective = scores.get("n_effective", pd.Series(math.inf, scores.index))
     table["few_groups"] = table["dataset"].isin(scores.loc[n_effective < MIN_EFFECTIVE, "dataset"])
-    table = table.join(_corrections(table, scores, baseline))
+    table = table.join(_corrections(table, learnt, baseline))
     table = table.join(pd.DataFrame(map(_judged, table.itertuples())))
     in_order = pd.DataFrame(procedures).merge(table)
     return in_order.reindex(columns=COLUMNS)
@@ -89,23 +92,24 @@ def _changes(units: pd.DataFrame) -> np.ndarray:
 
 
 def _corrections(table: pd.DataFrame, scores: pd.DataFrame, baseline: Procedure) -> pd.DataFrame:
-    """Over how many comparisons each is corrected, and the `factor` for its p-value.
+    """Over how many models each comparison is corrected, and the `factor` for its p-value.
 
-    It is Holm's over a procedure's models. On a single table it is Bonferroni's over all that one
-    might pick the best from. There the main procedures count only each other, so that recording
-    more does not move them.
+    Within a setting, it is Holm's over a procedure's models. On a single table it is Bonferroni's
+    over the models and the procedures that one might pick the best from. For a main procedure
+    those are the main ones, so that it does not matter what else is recorded.
     """
-    found = pd.DataFrame({"n_compared": 1.0, "factor": 1.0}, table.index)
-    by_split = table["unit"] == "split"
-    for _, own in table[~by_split & table["has_learnt"]].groupby(["setting", *Procedure._fields]):
+    found = pd.DataFrame({"n_models": 1.0, "factor": 1.0}, table.index)
+    tested, by_split = table[table["has_learnt"]], table["unit"] == "split"
+    for _, own in tested[~by_split[tested.index]].groupby(["setting", *Procedure._fields]):
         p = pd.Series([test.p for test in own["test"]], own.index).clip(1e-300).sort_values()
         found.loc[p.index, "factor"] = (p * np.arange(len(p), 0, -1)).cummax() / p
-        found.loc[p.index, "n_compared"] = len(p)
-    if len(single := table[by_split]):
-        others = scores[COMPARISON].drop_duplicates(ignore_index=True)
-        others = others.drop(rows_of(others, [baseline]).index)
-        for own, rivals in (single, others), (rows_of(single, MAIN), rows_of(others, MAIN)):
-            found.loc[own.index, "factor"] = own["dataset"].map(rivals["dataset"].value_counts())
+        found.loc[p.index, "n_models"] = len(p)
+    for (setting, dataset), own in tested[by_split[tested.index]].groupby(["setting", "dataset"]):
+        rivals = scores[(scores["setting"] == setting) & (scores["dataset"] == dataset)]
+        rivals = rivals[COMPARISON].drop_duplicates()
+        n_main = rivals["model"].nunique() * (len(MAIN) - 1)
+        found.loc[own.index, "factor"] = max(len(rivals) - len(rows_of(rivals, [baseline])), n_main)
+        found.loc[rows_of(own, MAIN).index, "factor"] = n_main
     return found
 
 
@@ -114,7 +118,7 @@ def _judged(row: Any) -> dict[str, Any]:
     fewest = {
         "split": 2,
         "seed": MIN_SEEDS,
-        "dataset": paired_tests.fewest_for_rank_test(LEVEL / row.n_compared),
+        "dataset": paired_tests.fewest_for_rank_test(LEVEL / row.n_models),
     }[row.unit]
     judged: dict[str, Any] = {"typical": test.typical}
     if not row.has_learnt:
@@ -130,6 +134,10 @@ def _judged(row: Any) -> dict[str, Any]:
     low, high = test.interval(level)
     if (finding := _finding(low, high)) == Finding.NOISE and row.unit == "split":
         judged["needed"] = _splits_needed(row.changes, level)
+    elif finding == Finding.NOISE and test.p < 0.5:
+        # The test's statistic grows as the root of the number of units.
+        growth = (_SURE - ndtri(level / 2)) / ndtri(test.p / 2)
+        judged["needed"] = math.ceil(row.n * growth**2)
     p = min(test.p * row.factor, 1.0)
     return judged | {"low": low, "high": high, "p": p, "finding": finding.value}
 
@@ -143,7 +151,14 @@ def _finding(low: float, high: float) -> Finding:
 
 
 def _splits_needed(changes: np.ndarray, level: float) -> float:
-    """With how many splits a change of this size and spread would be found. NaN if with none."""
-    counts = np.arange(len(changes) + 1, _MOST_SPLITS + 1)
-    reach = paired_tests.split_reach(changes.std(ddof=1), counts, level)
-    return min(counts[reach < abs(changes.mean())], default=math.nan)
+    """With how many splits a change of this size and spread would be found. NaN if with none.
+
+    A few splits say too little of the spread to ask for fewer than ENOUGH_SPLITS, or to give up.
+    """
+    counts = np.arange(max(len(changes) + 1, ENOUGH_SPLITS), _MOST_SPLITS + 1)
+    spread = changes.std(ddof=1)
+    reach = paired_tests.split_reach(spread, counts, level)
+    is_found = reach + _SURE * paired_tests.split_error(spread, counts) < abs(changes.mean())
+    return min(
+        counts[is_found], default=ENOUGH_SPLITS if len(changes) < ENOUGH_SPLITS else math.nan
+    )

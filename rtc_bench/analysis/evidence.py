@@ -44,6 +44,8 @@ class Evidence:
     def of(cls, results: Results, question: Question = USUAL_QUESTION) -> "Evidence":
         """From one experiment: the datasets that count, each with its `family`."""
         ((name, notes),) = results.about.items()
+        if set(results.scores.get("dataset", ())) <= set(notes.get("below_filter", ())):
+            notes = {**notes, "below_filter": []}  # There is nothing else to judge.
         whole = cls(results.scores, results.curves, _sizes(results, notes), name, notes, question)
         left_out = [*copies(notes), *below_filter(notes)]
         counted = whole._where(lambda table: ~table["dataset"].isin(left_out))
@@ -81,6 +83,8 @@ class Evidence:
 def _sizes(results: Results, notes: Mapping[str, Any]) -> pd.DataFrame:
     """The study of validation sizes. Empty if it was not asked for, and only some runs have it."""
     table = results.studies["validation_size"]
+    if len(table) and "n_effective" in results.scores:
+        table = table.join(results.scores.groupby("dataset")["n_effective"].first(), on="dataset")
     if table.empty or "validation_size" in notes.get("required", ["validation_size"]):
         return table
     return table if on_same_runs(results.scores, table).all() else pd.DataFrame()
@@ -99,9 +103,8 @@ def copies(notes: Mapping[str, Any]) -> dict[str, str]:
 
 
 def below_filter(notes: Mapping[str, Any]) -> list[str]:
-    """The datasets that the paper's filter would drop, unless the experiment has no others."""
-    names, data = set(notes.get("below_filter", ())), notes.get("data", {}).keys()
-    return sorted(names & data) if data - names else []
+    """The datasets that the paper's filter would drop."""
+    return sorted(notes.get("data", {}).keys() & notes.get("below_filter", ()))
 
 
 def at_chance(scores: pd.DataFrame) -> pd.Series:

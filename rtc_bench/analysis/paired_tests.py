@@ -83,19 +83,19 @@ def split_test(changes: np.ndarray) -> PairedTest:
         reach = split_reach(spread, n, level)
         return max(mean - reach, -100), mean + reach
 
-    return PairedTest(mean, 2 * stdtr(n - 1, -abs(mean) / _split_error(spread, n)), interval)
+    return PairedTest(mean, 2 * stdtr(n - 1, -abs(mean) / split_error(spread, n)), interval)
 
 
 def split_reach(spread: Any, n_splits: Any, level: float) -> Any:
     """Half the width of `split_test`'s interval, from the changes' standard deviation."""
-    return _split_error(spread, n_splits) * stdtrit(n_splits - 1, 1 - level / 2)
+    return split_error(spread, n_splits) * stdtrit(n_splits - 1, 1 - level / 2)
 
 
 def percent(log_ratio: Any) -> Any:
     return 100 * np.expm1(log_ratio)
 
 
-def _split_error(spread: Any, n_splits: Any) -> Any:
+def split_error(spread: Any, n_splits: Any) -> Any:
     return spread * np.sqrt(1 / n_splits + _TEST_PER_SEEN)
 
 

@@ -103,6 +103,11 @@ def rivals(
     return found
 
 
+def is_built_in(procedure: Procedure) -> bool:
+    calibrators = (*_DEFAULT_CALIBRATIONS, "isotonic")
+    return procedure.criterion in _CRITERIA and procedure.calibration in calibrators
+
+
 def added_by_user(scores: pd.DataFrame) -> list[Procedure]:
     """The criteria and calibrators that a run has only if it is asked for them."""
     criteria = [p for p in stopping_rules(scores) if p.criterion not in _CRITERIA]

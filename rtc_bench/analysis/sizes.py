@@ -25,10 +25,12 @@ def size_scores(study: pd.DataFrame, procedure: Procedure = REFINE_THEN_CALIBRAT
     least_rows = LARGE_ROWS if own["n_rows"].max() >= LARGE_ROWS else 0
     is_paired = study["criterion"].isin([procedure.criterion, BASELINE.criterion])
     about_run = [
-        name for name in ("experiment", "suite", "family", "n_rows", "n_val") if name in study
+        name
+        for name in ("experiment", "suite", "family", "n_rows", "n_val", "n_effective")
+        if name in study
     ]
     subsamples = study[is_paired & (study["n_rows"] >= least_rows)].groupby(
-        [*about_run, *RUN, "size", "criterion"], as_index=False, sort=False
+        [*about_run, *RUN, "size", "criterion"], as_index=False, sort=False, dropna=False
     )
     # The study has one calibrator for each criterion, and does not name it.
     scores = subsamples["logloss"].mean().assign(setting="default", calibration="ts")

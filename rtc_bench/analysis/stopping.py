@@ -12,12 +12,10 @@ from rtc_bench.analysis.procedures import (
     rows_of,
     stopping_rules,
 )
-from rtc_bench.analysis.question import Question
 
 # The step with the lowest calibrated test loss. No real procedure can know it.
 ORACLE = Procedure("oracle")
 PATIENCES = (5, 10, 20, 40)
-_PATIENT = Procedure("patient")
 
 
 def with_oracle(scores: pd.DataFrame, curves: pd.DataFrame) -> tuple[pd.DataFrame, list[Procedure]]:
@@ -50,16 +48,17 @@ def patience_comparisons(
     runs = list(curves.groupby(RUN, sort=False).indices.values())
     for rule in (BASELINE, REFINE_THEN_CALIBRATE):
         values = curves[f"val_{rule.criterion.replace('-', '_')}"].to_numpy()
-        baseline = rule if against_itself else BASELINE
+        # The two sides get the names of the main comparison, and so its correction.
+        baseline = rows_of(scores, [rule if against_itself else BASELINE])
+        baseline = baseline.assign(**BASELINE._asdict())
         for patience in (*PATIENCES, 0):
-            stopped = rows_of(scores, [rule]).assign(**_PATIENT._asdict(), trained=1.0)
+            stopped = rows_of(scores, [rule]).assign(**REFINE_THEN_CALIBRATE._asdict(), trained=1.0)
             if patience:
                 best, last = np.array([patient_choice(values[run], patience) for run in runs]).T
                 chosen = curves.iloc[[run[step - 1] for run, step in zip(runs, best, strict=True)]]
                 shares = chosen[RUN].assign(trained=last / [len(run) for run in runs])
-                stopped = _as_scores(scores, chosen, _PATIENT).merge(shares)
-            both = pd.concat([rows_of(scores, [baseline]), stopped], ignore_index=True)
-            table = comparisons(both, Question(baseline))
+                stopped = _as_scores(scores, chosen, REFINE_THEN_CALIBRATE).merge(shares)
+            table = comparisons(pd.concat([baseline, stopped], ignore_index=True))
             table = table.join(stopped.groupby(case)["trained"].mean(), on=case)
             tables.append(table.assign(criterion=rule.criterion, patience=patience))
     return pd.concat(tables, ignore_index=True)

@@ -16,7 +16,7 @@ from rtc_bench.analysis.procedures import Procedure, rows_of
 COMPARISON = [*CASE, *Procedure._fields]
 # Added to both losses for the mean change, so that a few tables near 0 cannot decide it.
 LOSS_SHIFT = 0.01
-_SMALLEST_LOSS = 1e-12
+_SMALLEST_RATIO = 1e-12
 _LEVELS = ["loss", "baseline_loss", "rank", "baseline_rank"]
 
 
@@ -30,13 +30,11 @@ def paired_units(
     is_pooled = runs.groupby([*case, *Procedure._fields])["dataset"].transform("nunique") > 1
     single = "seed" if is_by_seed(scores) else "split"
     part = runs["dataset"].where(is_pooled, f"{single} " + runs["split"].astype(str))
-    n_runs = runs.groupby(COMPARISON)["split"].transform("size")
     runs = runs.rename(columns={"value": "loss", "baseline": "baseline_loss"}).assign(
         dataset=runs["dataset"].mask(is_pooled, ""),
         unit=np.where(is_pooled, "dataset", single),
         family=runs["family"].where(is_pooled, part),
         part=part,
-        missing_splits=runs["n_baseline"] - n_runs,
     )
     unit = [*COMPARISON, "unit", "family"]
     parts = runs.groupby([*unit, "part"], as_index=False, sort=False)[[*_LEVELS, "missing_splits"]]
@@ -50,7 +48,7 @@ def paired_units(
             n_parts=("part", "size"),
             worst=("part", "first"),
             worst_shifted=("shifted", "first"),
-            missing_splits=("missing_splits", "sum"),
+            missing_splits=("missing_splits", "first"),
         )
     )
 
@@ -67,31 +65,30 @@ def described(units: pd.DataFrame) -> pd.DataFrame:
             **{name: (name, "sum") for name in ("wins", "ties", "losses", "n_parts")},
             **{name: (name, "first") for name in ("unit", "worst", "worst_shifted")},
             n=("unit", "size"),
-            missing_sum=("missing_splits", "sum"),
-            missing_each=("missing_splits", "first"),
+            missing_splits=("missing_splits", "first"),
         )
     )
-    is_pooled = table["unit"] == "dataset"
+    # A table counts as its mean over the splits, also where it is the only one.
+    shifted = table["shifted"].where(table["unit"] != "split", _log_ratios(table, LOSS_SHIFT))
     return table.assign(
-        mean=percent(table["shifted"]),
+        mean=percent(shifted),
         worst_change=percent(table["worst_shifted"]),
-        n_datasets=table["n_parts"].where(is_pooled, 1),
-        missing_splits=table["missing_sum"].where(is_pooled, table["missing_each"]).astype(int),
+        n_datasets=table["n_parts"].where(table["unit"] == "dataset", 1),
+        missing_splits=table["missing_splits"].astype(int),
     )
 
 
 def _log_ratios(parts: pd.DataFrame, shift: float) -> np.ndarray:
     loss, baseline = (parts[side].to_numpy() for side in ("loss", "baseline_loss"))
-    ratios = (loss + shift).clip(_SMALLEST_LOSS) / (baseline + shift).clip(_SMALLEST_LOSS)
-    return np.where(percent_change(loss, baseline) == 0, 0, np.log(ratios))
+    return np.log((1 + percent_change(loss + shift, baseline + shift) / 100).clip(_SMALLEST_RATIO))
 
 
 def _with_ranks(runs: pd.DataFrame, baseline: Procedure, case: list[str]) -> pd.DataFrame:
-    """Each run's places among the procedures that have all runs, and the baseline's splits."""
+    """Each run's places among the procedures that have all runs, and how many each lacks."""
     run = [*CASE, "split"]
     n_runs = runs.groupby([*case, *Procedure._fields])["value"].transform("size")
-    is_whole = n_runs == n_runs.groupby([runs[name] for name in case]).transform("max")
-    runs = runs.assign(rank=runs[is_whole].groupby(run)["value"].rank())
+    missing = n_runs.groupby([runs[name] for name in case]).transform("max") - n_runs
+    ranks = runs[missing == 0].groupby(run)["value"].rank()
+    runs = runs.assign(rank=ranks, missing_splits=missing)
     theirs = rows_of(runs, [baseline])
-    n_splits = theirs.groupby(CASE)["split"].transform("size")
-    return runs.merge(theirs[run].assign(baseline_rank=theirs["rank"], n_baseline=n_splits))
+    return runs.merge(theirs[run].assign(baseline_rank=theirs["rank"]))

@@ -1,6 +1,5 @@
 """Talking to the user. Data goes to stdout and everything else to stderr, always as plain text."""
 
-import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
@@ -24,10 +23,7 @@ class Status(IntEnum):
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], n_text: int = 1, *, fit: bool = False
 ) -> None:
-    """With `fit`, long cells are folded to the terminal's width even in a pipe."""
-    # A pipe has no width to fit, and folded cells would break whatever reads them.
-    width = shutil.get_terminal_size().columns if fit or sys.stdout.isatty() else 10_000
-    print(table_text(header, rows, n_text, width), flush=True)
+    print(table_text(header, rows, n_text, fit=fit), flush=True)
 
 
 def print_captioned(table: "TextTable") -> None:
@@ -36,9 +32,12 @@ def print_captioned(table: "TextTable") -> None:
 
 
 def table_text(
-    header: Sequence[str], rows: Iterable[Sequence[object]], n_text: int, width: int
+    header: Sequence[str], rows: Iterable[Sequence[object]], n_text: int, *, fit: bool = False
 ) -> str:
-    """The first `n_text` columns are set to the left and the others to the right."""
+    """The first `n_text` columns are set to the left and the others to the right.
+
+    With `fit`, long cells are folded to the terminal's width even on their way through a pipe.
+    """
     from rich import box
     from rich.console import Console as Terminal
     from rich.table import Table
@@ -49,7 +48,8 @@ def table_text(
         table.add_column(title, justify="left" if index < n_text else "right", overflow="fold")
     for row in rows:
         table.add_row(*(Text(str(cell)) for cell in row))
-    terminal = Terminal(width=width, color_system=None)
+    # A pipe has no width to fit, and folded cells would break whatever reads them.
+    terminal = Terminal(width=None if fit or sys.stdout.isatty() else 10_000, color_system=None)
     with terminal.capture() as captured:
         terminal.print(table)
     return captured.get().removesuffix("\n")

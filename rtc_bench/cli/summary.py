@@ -44,7 +44,7 @@ def summary(
     from rtc_bench.analysis.question import Question
     from rtc_bench.analysis.summary import summarise
     from rtc_bench.cli.stored import read_results
-    from rtc_bench.report.overview import WIDTH, overview
+    from rtc_bench.report.overview import overview
     from rtc_bench.report.sentences import caveats
     from rtc_bench.report.tables import formats
 
@@ -56,10 +56,7 @@ def summary(
     if not any(one.question.has_answer_in(one.scores) for one in experiments):
         raise InputError(f"No run has a test {metric} for both the baseline and another procedure.")
     if form == Format.TEXT and not (everything or procedure):
-        lines = overview(
-            experiments, stored.served, lambda t: table_text(t.header, t.texts, t.n_text, WIDTH)
-        )
-        print(*lines, sep="\n")
+        print(*overview(experiments, stored.served, _lay_out), sep="\n")
         return
     if form == Format.TEXT:
         _print_all(experiments, stored.served)
@@ -71,6 +68,10 @@ def summary(
     for one in experiments:
         for caveat in caveats(one):
             say(f"{one.name}: {caveat}")
+
+
+def _lay_out(table: "TextTable") -> str:
+    return table_text(table.header, table.texts, table.n_text)
 
 
 def _print_all(experiments: "Sequence[Evidence]", served: "pd.DataFrame") -> None:

@@ -38,7 +38,9 @@ def _on_the_claim(evidence: Evidence, setting: str) -> str:
     if sentence := too_few(rows, f"test the claim for {models}"):
         return sentence
     findings = set(rows["finding"])
-    if Finding.BETTER in findings:
+    if findings >= {Finding.BETTER, Finding.WORSE}:
+        holds = "depends on the model"
+    elif Finding.BETTER in findings:
         holds = "holds" if len(findings) == 1 else "holds in part"
     else:
         holds = "fails" if Finding.WORSE in findings else "is not confirmed"
@@ -47,26 +49,33 @@ def _on_the_claim(evidence: Evidence, setting: str) -> str:
 
 
 def _what_to_use(served: pd.DataFrame) -> Iterator[str]:
-    if served.empty:
-        return
     rows = served_comparisons(served, UNCALIBRATED)
     plain, weighted = (rows[rows["setting"] == setting] for setting in ("plain", "balanced"))
-    findings = set(rows["finding"])
-    if Finding.BETTER in findings and Finding.WORSE not in findings:
-        yield "Use rtc-bench's default in place of your library's own early stopping."
-    else:
-        yield "rtc-bench's default is not shown to be better than a library's own early stopping."
-    yield "It is a safer form of the method, and builds the calibration into your model."
-    yield f"On {scope(plain)} it {effect(plain)}."
-    if Finding.BETTER not in findings:
+    if plain.empty or weighted.empty:
         return
+    findings = set(rows["finding"])
+    is_advised = Finding.BETTER in findings and Finding.WORSE not in findings
+    yield (
+        f"{'We recommend' if is_advised else 'We cannot recommend'} rtc-bench's default in place "
+        "of your library's own early stopping. It stops by a cautious form of the method, and "
+        "builds the calibration into the model that you save."
+    )
+    yield f"On {scope(plain)} it {effect(plain)}."
     if (weighted["finding"] == Finding.BETTER).all():
-        least, most = (size_text(-weighted["typical"].agg(end)) for end in ("max", "min"))
-        yield f"With class weights the gain is {least} to {most}%."
-    stopping = served_comparisons(served, AUTO_CONTROL).query("finding == @Finding.BETTER")
-    if names := labels.in_order(set(stopping["model"]), labels.MODELS):
-        helped = labels.listed(list(map(labels.model_label, names)))
-        most = size_text(-stopping["typical"].min())
-        yield f"Its choice of when to stop gives at most {most}% of that, for {helped}."
+        yield f"If you train with class weights, it typically gains {_gains(weighted)}."
     else:
-        yield "All of that gain comes from calibrating, and none from its choice of when to stop."
+        yield f"With class weights it {effect(weighted)}."
+    stopping = served_comparisons(served, AUTO_CONTROL)
+    if len(helped := stopping[stopping["finding"] == Finding.BETTER]):
+        names = map(labels.model_label, labels.in_order(set(helped["model"]), labels.MODELS))
+        yield (
+            f"Against calibrating alone, its stopping rule gains {_gains(helped)}, and clearly so "
+            f"only for {labels.listed(list(names))}."
+        )
+    elif is_advised:
+        yield "The gain comes from calibrating: its stopping rule adds nothing clear to that."
+
+
+def _gains(rows: pd.DataFrame) -> str:
+    ends = dict.fromkeys(size_text(-rows["typical"].agg(end)) for end in ("max", "min"))
+    return f"{' to '.join(ends)}%"

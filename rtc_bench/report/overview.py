@@ -18,7 +18,7 @@ from rtc_bench.report.tables.columns import TextTable
 from rtc_bench.report.tables.comparisons import LEGEND, brief_tables
 from rtc_bench.wording import counted
 
-WIDTH, _HEIGHT = 100, 50
+_WIDTH, _HEIGHT = 100, 50
 # For the sentence on what is not shown.
 _LAST_LINES = 3
 
@@ -27,6 +27,9 @@ def overview(
     experiments: Sequence[Evidence], served: pd.DataFrame, lay_out: Callable[[TextTable], str]
 ) -> list[str]:
     """The lines to print. Those of the answer and of plug-ins are never cut."""
+    n_all = len(experiments)
+    experiments = [one for one in experiments if one.question.has_answer_in(one.scores)]
+    lacking = n_all - len(experiments)
     needed = {one.name: "" for one in experiments if added_by_user(one.scores)}
     for one, setting in leading(experiments):
         needed[one.name] = "" if one.name in needed else setting
@@ -47,11 +50,13 @@ def overview(
     hidden = ["every procedure"]
     if others := [one.name for one in ordered[len(shown) :]]:
         hidden.append(counted(len(others), "more experiment"))
-    if len(lines) + len(wrapped := [*_paragraphs(warnings)]) > room:
+    if (wrapped := [*_paragraphs(warnings)]) and len(lines) + len(wrapped) > room:
         hidden.append(f"{counted(len(warnings), 'warning')} about these data")
         wrapped = []
-    rest = textwrap.wrap(f"Add --all for {labels.listed(hidden)}.", WIDTH)
-    return [*lines, *wrapped, *legend, *rest]
+    rest = f"Add --all for {labels.listed(hidden)}."
+    if lacking:
+        rest += f" Without scores for that baseline and metric: {counted(lacking, 'experiment')}."
+    return [*lines, *wrapped, *legend, *textwrap.wrap(rest, _WIDTH)]
 
 
 def main_comparisons(evidence: Evidence) -> pd.DataFrame:
@@ -70,10 +75,10 @@ def _experiment(
     if len(rows := rows[rows["setting"] == setting] if setting else rows):
         yield from _paragraphs([] if is_usual else [" ".join(answers(rows, evidence.question))])
         for table in brief_tables(evidence, rows):
-            yield from textwrap.wrap(table.caption, WIDTH)
+            yield from textwrap.wrap(table.caption, _WIDTH)
             yield from (*lay_out(table).splitlines(), "")
 
 
 def _paragraphs(texts: Sequence[str]) -> Iterator[str]:
     for text in texts:
-        yield from (*textwrap.wrap(text, WIDTH, break_on_hyphens=False), "")
+        yield from (*textwrap.wrap(text, _WIDTH, break_on_hyphens=False), "")

@@ -22,9 +22,9 @@ _CLAUSES = {
     Finding.WORSE: "typically raises {loss} by {cases}",
     Finding.NEGLIGIBLE: f"changes {{loss}} by less than {NEGLIGIBLE:g}% for {{cases}}",
     Finding.SAME: "leaves {loss} the same for {cases}",
-    Finding.NOISE: "is not shown to change {loss} for {cases}",
-    Finding.TOO_FEW: "has too few results to judge {loss} for {cases}",
-    Finding.FEW_GROUPS: "has too few independent groups or rows to judge {loss} for {cases}",
+    Finding.NOISE: "makes no clear difference to {loss} for {cases}",
+    Finding.TOO_FEW: "cannot be judged for {cases}, for lack of results",
+    Finding.FEW_GROUPS: "cannot be judged for {cases}, for lack of independent rows",
 }
 
 
@@ -62,9 +62,12 @@ def too_few(rows: pd.DataFrame, purpose: str) -> str:
 
 def effect(rows: pd.DataFrame, metric: str = "logloss") -> str:
     """What one procedure does, as in "typically lowers test logloss by 2.0% for MLP"."""
-    cases = defaultdict(list)
+    cases, is_mixed = defaultdict(list), rows["unit"].nunique() > 1
     for row in by_model(rows).itertuples():
-        cases[row.finding].append(_case(row))
+        name = case_label(row) if is_mixed or row.unit == "seed" else labels.model_label(row.model)
+        if row.finding in (Finding.BETTER, Finding.WORSE):
+            name = f"{size_text(abs(row.typical))}% for {name}{where_it_differs(row)}"
+        cases[row.finding].append(name)
     found = [finding for finding in _CLAUSES if finding in cases]
     losses = [f"test {METRICS[metric]}", *["it"] * (len(found) - 1)]
     return ", and ".join(
@@ -73,14 +76,10 @@ def effect(rows: pd.DataFrame, metric: str = "logloss") -> str:
     )
 
 
-def _case(row: Any) -> str:
-    name = case_label(row) if row.unit == "seed" else labels.model_label(row.model)
-    if row.finding not in (Finding.BETTER, Finding.WORSE):
-        return name
-    # The typical change leaves out ties, which matters once they are many.
+def where_it_differs(row: Any) -> str:
+    """The typical change leaves out ties, which matters once they are many."""
     is_partial = row.unit == "dataset" and row.ties > row.n / 4
-    where = f" (on the {row.n - row.ties} of {row.n} that differ)" if is_partial else ""
-    return f"{size_text(abs(row.typical))}% for {name}{where}"
+    return f" (on the {row.n - row.ties} of {row.n} that differ)" if is_partial else ""
 
 
 def caveats(evidence: Evidence, max_warned: int | None = None) -> Iterator[str]:

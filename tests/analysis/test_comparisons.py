@@ -98,20 +98,47 @@ def test_one_table_is_counted_by_splits_with_the_interval_for_overlap():
     losses = [0.9, 0.91, 0.89, 0.9, 0.85]
     row = only(pairs_of({"a": [(1, loss) for loss in losses]}))
     plain = stats.ttest_1samp(losses, 1)
-    reach = 150 * np.ptp(plain.confidence_interval()) / 2  # √((1/5 + 1/4) / (1/5)) is 1.5.
+    # The level allows for the five main procedures.
+    reach = (
+        150 * np.ptp(plain.confidence_interval(1 - 0.05 / 5)) / 2
+    )  # √((1/5 + 1/4) / (1/5)) is 1.5.
     assert (row.dataset, row.unit, row.n, row.wins, row.worst) == ("a", "split", 5, 5, "split 1")
     assert (row.low, row.typical, row.high) == pytest.approx((-11 - reach, -11, -11 + reach))
-    assert row.p == pytest.approx(2 * stats.t.cdf(plain.statistic / 1.5, 4))
+    assert row.p == pytest.approx(5 * 2 * stats.t.cdf(plain.statistic / 1.5, 4))
     assert row.finding == Finding.BETTER
 
 
-def test_the_splits_that_it_asks_for_are_the_fewest_that_find_the_same_change():
-    def row_of(n):
-        changes = -0.014 + 0.01 * stats.zscore(np.arange(n), ddof=1)
-        return only(pairs_of({"a": [(1, 1 + change) for change in changes]}))
+@pytest.mark.parametrize(("unit", "gain"), [("split", 0.021), ("dataset", 0.004)])
+def test_as_many_as_it_asks_for_find_the_same_change_four_times_in_five(unit, gain):
+    def scores_for(noise):
+        ratios = 1 - gain + 0.01 * noise
+        return (
+            pairs_of({"a": [(1, one) for one in ratios]}) if unit == "split" else scores_of(ratios)
+        )
 
-    needed = int(row_of(4).needed)
-    assert [row_of(n).finding for n in (needed - 1, needed)] == [Finding.NOISE, Finding.BETTER]
+    def like_a_normal(n):
+        return stats.zscore(stats.norm.ppf((np.arange(n) + 0.5) / n), ddof=1)
+
+    first = only(scores_for(like_a_normal(5 if unit == "split" else 12)))
+    n = int(first.needed)
+    # The mean of n units is worse than this one time in five.
+    bad_luck = 0.84 * np.sqrt(1 / n + (unit == "split") / 4)
+    found = [only(scores_for(like_a_normal(n) + k * bad_luck)).finding for k in (0.8, 1.5)]
+    assert (first.finding, [one == Finding.BETTER for one in found]) == (
+        Finding.NOISE,
+        [True, False],
+    )
+
+
+def test_on_one_table_other_settings_and_procedures_do_not_move_the_main_comparison():
+    everything = pd.concat(full_scores(PAPER + NEW, "a", setting=s) for s in ("default", "tuned"))
+    least = rows_of(everything, [PAPER[1], REFINED]).query("setting == 'tuned'")
+    among_all = rows_of(comparisons(everything), [REFINED]).query("setting == 'tuned'")
+    assert list(among_all["high"]) == list(comparisons(least)["high"])
+
+
+def test_a_baseline_of_0_counts_as_doubling():
+    assert only(pairs_of({name: [(0, 0.1)] for name in "abcdefgh"})).typical == pytest.approx(100)
 
 
 def test_no_interval_reaches_below_a_loss_of_zero():
@@ -138,6 +165,7 @@ def test_a_criterion_that_few_runs_have_does_not_shrink_the_others():
     scores = pd.concat([scores, scores.head(1).assign(criterion="mine", logloss=0.6)])
     found = comparisons(scores, Question(procedures=[REFINED, Procedure("mine")]))
     assert found[["wins", "losses"]].to_numpy().tolist() == [[8, 0], [0, 1]]
+    assert list(found["missing_splits"]) == [0, 7]
 
 
 def test_a_model_at_chance_has_no_test_and_its_datasets_win_nothing():

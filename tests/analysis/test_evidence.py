@@ -32,7 +32,7 @@ def test_copies_and_models_at_chance_leave_every_table():
 
 @pytest.mark.parametrize(("datasets", "counted"), [("abc", "ac"), ("b", "b")])
 def test_a_table_below_the_papers_filter_counts_only_if_there_is_no_other(datasets, counted):
-    notes = {"data": {name: name for name in datasets}, "below_filter": ["b"]}
+    notes = {"data": {name: name for name in "abc"}, "below_filter": ["b"]}
     scores = evidence_of(full_scores(datasets=datasets), **notes).scores
     assert set(scores["dataset"]) == set(counted)
 

@@ -22,7 +22,7 @@ def test_the_interval_is_the_t_interval_widened_for_overlap_and_comparisons():
     table = comparisons(
         pd.concat([one, one.assign(model="xgboost")]).sample(frac=1, random_state=0)
     )
-    plain = stats.ttest_rel(rival, BASE).confidence_interval(1 - 0.05 / 4)
+    plain = stats.ttest_rel(rival, BASE).confidence_interval(1 - 0.05 / 10)
     # With 5 splits the variance grows from 1/5 to 1/5 + 1/4, so the interval by a half.
     reach = 1.5 * (plain.high - plain.low) / 2
     table = table.sort_values(["model", "typical"])

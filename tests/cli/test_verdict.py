@@ -71,7 +71,7 @@ def test_a_clear_gain_is_the_verdict_on_one_table_or_on_enough(both, n_datasets)
             len(re.findall(r"of Logloss\+TS typically lowers test logloss by \d+% for Real", text))
             == 2
         )
-        assert "not shown" not in text
+        assert "no clear" not in text
 
 
 def test_five_tables_are_said_to_be_too_few(both):
@@ -84,7 +84,7 @@ def test_five_tables_are_said_to_be_too_few(both):
 @pytest.mark.parametrize(
     ("losses", "phrases"),
     [
-        ([0.5, 0.5, 0.5, 0.5, 0.39], ["1/4/0", "-4.4% [-23, +14]", "could be noise"]),
+        ([0.5, 0.5, 0.5, 0.5, 0.39], ["1/4/0", "-4.4% [-35, +26]", "could be noise"]),
         ([0.6, 0.61, 0.59, 0.6, 0.6], ["+20% [", "On 5 splits of a", "raises test logloss by 20%"]),
         ([0.3], ["1 split is too few", "It takes --splits 20.", "too few to tell"]),
     ],
@@ -142,6 +142,6 @@ def test_the_report_opens_with_the_experiment_of_most_tables_whatever_it_found(o
     small.scores.loc[small.scores["criterion"] == "ts-refinement", "logloss"] *= 0.9
     source = page.render(joined(small=small, large=large))
     assert re.search('"answer">(.*?)<', source)[1].endswith(
-        "For untuned models the claim is not confirmed: on 8 tables, the method is not shown to "
-        "change test logloss for MLP."
+        "For untuned models the claim is not confirmed: on 8 tables, the method makes no clear "
+        "difference to test logloss for MLP."
     )

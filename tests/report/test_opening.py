@@ -21,9 +21,9 @@ def served_with(calibrated, ours, model="xgboost", n_tables=10):
 @pytest.mark.parametrize(
     ("calibrated", "ours", "phrases"),
     [
-        (0.95, 0.9, ["Use rtc-bench's default", "by 10% for XGBoost", "5.3%"]),
-        (0.9, 0.9, ["Use rtc-bench's default", "All of that gain comes from calibrating"]),
-        (0.9, 1.1, ["is not shown to be", "raises test logloss by 10% for XGBoost"]),
+        (0.95, 0.9, ["We recommend", "by 10% for XGBoost", "stopping rule gains 5.3%"]),
+        (0.9, 0.9, ["We recommend", "typically gains 10%.", "comes from calibrating"]),
+        (0.9, 1.1, ["We cannot recommend", "raises test logloss by 10% for XGBoost"]),
     ],
 )
 def test_what_to_use_follows_the_results(calibrated, ours, phrases):

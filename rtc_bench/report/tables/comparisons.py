@@ -40,8 +40,9 @@ def _brief_table(evidence: Evidence, rows: pd.DataFrame) -> TextTable:
     columns = [c.CASE if (rows["unit"] == "seed").any() else c.MODEL]
     columns += [] if models else [c.SETTING]
     columns += [] if subject else [c.PROCEDURE]
+    columns += [c.COUNT] if len(rows[["unit", "missing_splits"]].drop_duplicates()) > 1 else []
     columns += [c.TYPICAL, c.FINDING, c.MEAN, c.SIGNS]
-    return tabulate(f"{evidence.name}, {models}{scope(rows)}: {against}", rows, columns)
+    return tabulate(f"{evidence.name}, {models}on {scope(rows)}: {against}", rows, columns)
 
 
 def ranking_tables(
@@ -56,8 +57,9 @@ def ranking_tables(
             f"{labels.against(evidence.question)}"
         )
         for caption, own in by_coverage(title, part.sort_values("rank", kind="stable")):
-            table = tabulate(caption, own, [c.PROCEDURE, *columns, c.LOSS, c.RANK])
-            if not own["missing_splits"].any():
+            count = [c.COUNT] if own["missing_splits"].any() else []
+            table = tabulate(caption, own, [c.PROCEDURE, *count, *columns, c.LOSS, c.RANK])
+            if not count:
                 texts = [procedure_label(baseline), "the baseline", *[""] * (len(columns) - 1)]
                 levels = SimpleNamespace(loss=first.baseline_loss, rank=first.baseline_rank)
                 cells = [*map(c.Cell, texts), c.LOSS.cell(levels), c.RANK.cell(levels)]
