@@ -16,7 +16,8 @@ It adds what RESULTS/served.parquet lacks, so it resumes. This design was fixed 
   libraries. Error, AUROC and the worst tables are reported beside them.
 
 Trials on other splits of most of these tables shaped `auto`, and split 1 of five bundled tables has
-served to check the adapters. So the study tests new splits and settings, not new tables.
+served to check the adapters. So the study tests new splits and settings, not new tables. A first
+pass showed that wild rows undid LightGBM on shuttle, and `auto` was mended for that.
 """
 
 import sys

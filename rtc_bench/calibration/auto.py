@@ -3,11 +3,15 @@
 The *narrow* fit is a temperature with a tight prior. The *wide* fit has a loose prior and an
 intercept, and must beat the narrow one by a toll that chance pays once in a hundred times. Neither
 is smoothed, so that both can be folded into a model. One doubting row keeps β finite instead.
+
+A few *wild* rows, which are wrong by a margin out of all scale, would drag β to 0 and so undo the
+model. LightGBM's leaves give such rows for rare classes. They are given up if that costs less.
 """
 
 import math
 from functools import cache
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +19,9 @@ from rtc_bench.calibration import prior
 from rtc_bench.calibration.binary_posterior import BinaryPosterior
 from rtc_bench.calibration.posterior import Fit, Posterior, Rows
 from rtc_bench.calibration.predictions import Predictions
+from rtc_bench.calibration.probabilities import PROBABILITY_FLOOR
 from rtc_bench.calibration.temperature import MIN_BETA, within_bounds
+from rtc_bench.calibration.weights import select
 
 _WIDE_SIGMA = 3.0
 _DOUBT_WEIGHT = 1 / 8
@@ -25,10 +31,41 @@ _ROWS_PER_INTERCEPT = 10
 _SHARP = 500.0
 # Of the summed loss. The criterion needs only the minimum's value, which settles sooner.
 _FIT_TOLERANCE, _VALUE_TOLERANCE = 1e-9, 1e-3
+# A row is wild if its label lies this many median margins, and nats, below the top class.
+_WILD_GAP = 100.0
+# What a row costs that is given up: the logloss of a probability of 0.
+_LOST_ROW = -math.log(PROBABILITY_FLOOR)
 
 
 def fit_auto(val: Predictions, intercept: bool = True) -> Fit:
     """The better of the narrow and the wide fit. Without `intercept`, both have β alone."""
+    fit = _narrow_or_wide(val, intercept)
+    if tame := without_wild_rows(val, fit.value):
+        other = _narrow_or_wide(tame.rows, intercept)
+        return other if other.value + tame.cost < fit.value else fit
+    return fit
+
+
+class TameRows(NamedTuple):
+    rows: Predictions
+    # The summed loss of the others.
+    cost: float
+
+
+def without_wild_rows(val: Predictions, ceiling: float) -> TameRows | None:
+    """None if no row is wild, or if giving them up costs more than `ceiling` by itself."""
+    if val.label_gaps.max() <= _WILD_GAP:
+        return None
+    is_wild = val.label_gaps > _WILD_GAP * max(_median_row(val)[1], 1)
+    weight = float(is_wild.sum() if val.weights is None else val.weights[is_wild].sum())
+    if not 0 < weight < min(ceiling / _LOST_ROW, val.n_weighted / 2):
+        return None
+    rest = np.flatnonzero(~is_wild)
+    rows = type(val)(val.logits[rest], val.labels[rest], select(val.weights, rest))
+    return TameRows(rows, weight * _LOST_ROW)
+
+
+def _narrow_or_wide(val: Predictions, intercept: bool) -> Fit:
     rows = _DoubtedRows(val, Posterior)
     narrow = rows.fit(prior.SIGMA, False, _FIT_TOLERANCE)
     wide = rows.wide_fit(intercept, _FIT_TOLERANCE, narrow.value)

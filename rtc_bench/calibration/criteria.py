@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from rtc_bench.calibration.auto import wide_refinement
+from rtc_bench.calibration.auto import wide_refinement, without_wild_rows
 from rtc_bench.calibration.isotonic import Isotonic
 from rtc_bench.calibration.metrics import auroc, error_rate
 from rtc_bench.calibration.predictions import Predictions
@@ -42,7 +42,11 @@ def prior_refinement(val: Predictions) -> float:
 
 def auto_refinement(val: Predictions, intercept: bool = True) -> float:
     """The loss that remains after `auto`: with a cautious temperature, or with its wide fit."""
-    return wide_refinement(val, prior_refinement(val), intercept)
+    value = wide_refinement(val, prior_refinement(val), intercept)
+    if tame := without_wild_rows(val, value * val.n_weighted):
+        rest = wide_refinement(tame.rows, prior_refinement(tame.rows), intercept)
+        return min(value, (rest * tame.rows.n_weighted + tame.cost) / val.n_weighted)
+    return value
 
 
 def isotonic_refinement(val: Predictions) -> float:

@@ -24,6 +24,7 @@ class Predictions:
     """Checked logits and labels. Every value depends on them alone, so equal logits tie exactly.
 
     Attributes:
+        label_gaps: each row's highest logit minus that of its label.
         weights: the sample weights, scaled to sum to `n_weighted`; None if there are none.
         n_weighted: the number of rows that have any weight, which is the n of Laplace smoothing.
     """
@@ -36,7 +37,7 @@ class Predictions:
         self.labels = as_labels(labels, len(self.logits))
         self.weights = as_weights(weights, len(self.logits))
         self.n_weighted = len(self) if self.weights is None else int(np.count_nonzero(self.weights))
-        self._gaps, self._label_gaps, valid = gaps.pack(self.logits, self.labels)
+        self._gaps, self.label_gaps, valid = gaps.pack(self.logits, self.labels)
         if not valid:
             raise invalid_value(self.logits, self.labels)
 
@@ -53,12 +54,12 @@ class Predictions:
     def prior_beta(self) -> float:
         """The most probable inverse temperature, under a normal prior on its logarithm."""
         return self._solve_prior_beta(
-            self._gaps, self._label_gaps, self.weights, self._total_label_gap, self.beta
+            self._gaps, self.label_gaps, self.weights, self._total_label_gap, self.beta
         )
 
     @cached_property
     def _total_label_gap(self) -> float:
-        weighted = self._label_gaps if self.weights is None else self._label_gaps * self.weights
+        weighted = self.label_gaps if self.weights is None else self.label_gaps * self.weights
         return float(weighted.sum())
 
     def margins(self) -> np.ndarray:
@@ -69,7 +70,7 @@ class Predictions:
         """The losses of softmax(βz), Laplace-smoothed for `n_fitted` rows if that is given."""
         uniform_share = 0.0 if n_fitted is None else 1 / (n_fitted + 1)
         return Losses(
-            *gaps.mean_losses(self._gaps, self._label_gaps, self.weights, beta, uniform_share)
+            *gaps.mean_losses(self._gaps, self.label_gaps, self.weights, beta, uniform_share)
         )
 
     @cached_property

@@ -68,9 +68,10 @@ def _what_to_use(served: pd.DataFrame) -> Iterator[str]:
     stopping = served_comparisons(served, AUTO_CONTROL)
     if len(helped := stopping[stopping["finding"] == Finding.BETTER]):
         names = map(labels.model_label, labels.in_order(set(helped["model"]), labels.MODELS))
+        only = "only " if set(helped["model"]) != set(stopping["model"]) else ""
         yield (
-            f"Against calibrating alone, its stopping rule gains {_gains(helped)}, and clearly so "
-            f"only for {labels.listed(list(names))}."
+            f"Compared with calibrating alone, its stopping rule clearly helps {only}"
+            f"{labels.listed(list(names))}, by {_gains(helped)}."
         )
     elif is_advised:
         yield "The gain comes from calibrating: its stopping rule adds nothing clear to that."

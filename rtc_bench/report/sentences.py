@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from rtc_bench.analysis.comparisons import NEGLIGIBLE, Finding
+from rtc_bench.analysis.comparisons import Finding
 from rtc_bench.analysis.evidence import Evidence, at_chance, below_filter, copies
 from rtc_bench.analysis.names import procedure_label
 from rtc_bench.analysis.procedures import Procedure
@@ -20,7 +20,7 @@ from rtc_bench.wording import counted
 _CLAUSES = {
     Finding.BETTER: "typically lowers {loss} by {cases}",
     Finding.WORSE: "typically raises {loss} by {cases}",
-    Finding.NEGLIGIBLE: f"changes {{loss}} by less than {NEGLIGIBLE:g}% for {{cases}}",
+    Finding.NEGLIGIBLE: "hardly changes {loss} for {cases}",
     Finding.SAME: "leaves {loss} the same for {cases}",
     Finding.NOISE: "makes no clear difference to {loss} for {cases}",
     Finding.TOO_FEW: "cannot be judged for {cases}, for lack of results",

@@ -131,7 +131,7 @@ def test_warnings_and_a_users_procedures_stand_beside_the_verdict(both):
 def test_a_narrow_interval_around_0_is_an_answer_too(both):
     terminal, report = both(scores_of(np.linspace(0.996, 1.004, 20)).assign(run=""))
     for text in (terminal, report):
-        assert "changes test logloss by less than 1% for MLP." in text
+        assert "hardly changes test logloss for MLP." in text
     assert "on logloss within 1% " in report
 
 

@@ -21,7 +21,7 @@ def served_with(calibrated, ours, model="xgboost", n_tables=10):
 @pytest.mark.parametrize(
     ("calibrated", "ours", "phrases"),
     [
-        (0.95, 0.9, ["We recommend", "by 10% for XGBoost", "stopping rule gains 5.3%"]),
+        (0.95, 0.9, ["We recommend", "by 10% for XGBoost", "clearly helps XGBoost, by 5.3%"]),
         (0.9, 0.9, ["We recommend", "typically gains 10%.", "comes from calibrating"]),
         (0.9, 1.1, ["We cannot recommend", "raises test logloss by 10% for XGBoost"]),
     ],

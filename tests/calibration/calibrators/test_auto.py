@@ -77,3 +77,30 @@ def test_a_hundred_rows_mend_a_language_models_offset():
     logits, labels = table[["z0", "z1"]].to_numpy(), table["label"].to_numpy()
     probabilities = fit_calibrator(logits[:100], labels[:100]).predict_proba(logits[100:])
     assert plain.logloss(np.log(probabilities), labels[100:]) < 0.33  # `ts` gives 0.65.
+
+
+@pytest.mark.parametrize("n_classes", [2, 7])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_two_rows_that_are_wrong_out_of_all_scale_do_not_undo_the_model(n_classes, weighted):
+    rng = np.random.default_rng(0)
+    logits = 6 * rng.normal(size=(3000, n_classes))
+    labels = (logits / 2 + rng.gumbel(size=logits.shape)).argmax(axis=1)
+    weights = rng.uniform(0.5, 1.5, 3000) if weighted else None
+    wild = logits.copy()
+    wild[[0, 1], labels[:2]] = -13_000
+    betas, values = [], []
+    for own in logits, wild:
+        betas.append(rtc_bench.fit_calibrator(own, labels, sample_weight=weights).beta)
+        (stopper := rtc_bench.Stopper()).update(own, labels, sample_weight=weights)
+        values += stopper.history
+    assert betas[1] == pytest.approx(betas[0], rel=0.01)
+    lost = 2 if weights is None else weights[:2].sum() / weights.mean()
+    assert values[1] - values[0] == pytest.approx(lost * np.log(1e30) / 3000, rel=0.05)
+
+
+def test_many_such_rows_are_calibrated_and_not_given_up():
+    rng = np.random.default_rng(0)
+    margins, labels = rng.normal(size=1000), rng.integers(2, size=1000)
+    margins[:200] *= 10_000
+    probabilities = rtc_bench.fit_calibrator(margins, labels).predict_proba(margins)
+    assert -np.log(probabilities[range(1000), labels]).mean() < 0.7
