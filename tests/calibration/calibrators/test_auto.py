@@ -90,8 +90,8 @@ def test_two_rows_that_are_wrong_out_of_all_scale_do_not_undo_the_model(n_classe
     wild[[0, 1], labels[:2]] = -13_000
     betas, values = [], []
     for own in logits, wild:
-        betas.append(rtc_bench.fit_calibrator(own, labels, sample_weight=weights).beta)
-        (stopper := rtc_bench.Stopper()).update(own, labels, sample_weight=weights)
+        betas.append(fit_calibrator(own, labels, sample_weight=weights).beta)
+        (stopper := Stopper()).update(own, labels, sample_weight=weights)
         values += stopper.history
     assert betas[1] == pytest.approx(betas[0], rel=0.01)
     lost = 2 if weights is None else weights[:2].sum() / weights.mean()
@@ -102,5 +102,5 @@ def test_many_such_rows_are_calibrated_and_not_given_up():
     rng = np.random.default_rng(0)
     margins, labels = rng.normal(size=1000), rng.integers(2, size=1000)
     margins[:200] *= 10_000
-    probabilities = rtc_bench.fit_calibrator(margins, labels).predict_proba(margins)
+    probabilities = fit_calibrator(margins, labels).predict_proba(margins)
     assert -np.log(probabilities[range(1000), labels]).mean() < 0.7
