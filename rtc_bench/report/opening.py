@@ -12,7 +12,6 @@ from rtc_bench.analysis.question import Question
 from rtc_bench.analysis.served import served_comparisons
 from rtc_bench.report import labels
 from rtc_bench.report.sentences import effect, scope, too_few
-from rtc_bench.report.tables.columns import size_text
 
 _CLAIM = (
     "The paper claims that you get better probabilities if you stop training at the lowest "
@@ -56,27 +55,21 @@ def _what_to_use(served: pd.DataFrame) -> Iterator[str]:
     findings = set(rows["finding"])
     is_advised = Finding.BETTER in findings and Finding.WORSE not in findings
     yield (
-        f"{'We recommend' if is_advised else 'We cannot recommend'} rtc-bench's default in place "
-        "of your library's own early stopping. It stops by a cautious form of the method, and "
-        "builds the calibration into the model that you save."
+        f"For your own training we {'' if is_advised else 'cannot '}recommend rtc-bench's default, "
+        "which stops by a cautious form of the method, and then rescales your model so that its "
+        "own probabilities are calibrated."
     )
-    yield f"On {scope(plain)} it {effect(plain)}."
-    if (weighted["finding"] == Finding.BETTER).all():
-        yield f"If you train with class weights, it typically gains {_gains(weighted)}."
-    else:
-        yield f"With class weights it {effect(weighted)}."
+    yield f"We compared it with the library's own early stopping on {scope(plain)}."
+    yield f"Without class weights it {effect(plain)}."
+    yield f"With class weights it {effect(weighted)}."
     stopping = served_comparisons(served, AUTO_CONTROL)
-    if len(helped := stopping[stopping["finding"] == Finding.BETTER]):
-        names = map(labels.model_label, labels.in_order(set(helped["model"]), labels.MODELS))
-        only = "only " if set(helped["model"]) != set(stopping["model"]) else ""
+    if helped := set(stopping.loc[stopping["finding"] == Finding.BETTER, "model"]):
+        names = labels.listed(
+            [labels.model_label(m) for m in labels.in_order(helped, labels.MODELS)]
+        )
         yield (
-            f"Compared with calibrating alone, its stopping rule clearly helps {only}"
-            f"{labels.listed(list(names))}, by {_gains(helped)}."
+            f"The stopping rule itself helps {names}, and the rest of the gain comes from "
+            "calibrating."
         )
     elif is_advised:
-        yield "The gain comes from calibrating: its stopping rule adds nothing clear to that."
-
-
-def _gains(rows: pd.DataFrame) -> str:
-    ends = dict.fromkeys(size_text(-rows["typical"].agg(end)) for end in ("max", "min"))
-    return f"{' to '.join(ends)}%"
+        yield "The gain comes from calibrating, and the stopping rule adds nothing clear to that."

@@ -22,7 +22,7 @@ _CLAUSES = {
     Finding.WORSE: "typically raises {loss} by {cases}",
     Finding.NEGLIGIBLE: "hardly changes {loss} for {cases}",
     Finding.SAME: "leaves {loss} the same for {cases}",
-    Finding.NOISE: "makes no clear difference to {loss} for {cases}",
+    Finding.NOISE: "gives results too noisy to tell for {cases}",
     Finding.TOO_FEW: "cannot be judged for {cases}, for lack of results",
     Finding.FEW_GROUPS: "cannot be judged for {cases}, for lack of independent rows",
 }

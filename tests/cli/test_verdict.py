@@ -71,7 +71,7 @@ def test_a_clear_gain_is_the_verdict_on_one_table_or_on_enough(both, n_datasets)
             len(re.findall(r"of Logloss\+TS typically lowers test logloss by \d+% for Real", text))
             == 2
         )
-        assert "no clear" not in text
+        assert "too noisy" not in text
 
 
 def test_five_tables_are_said_to_be_too_few(both):
@@ -142,6 +142,6 @@ def test_the_report_opens_with_the_experiment_of_most_tables_whatever_it_found(o
     small.scores.loc[small.scores["criterion"] == "ts-refinement", "logloss"] *= 0.9
     source = page.render(joined(small=small, large=large))
     assert re.search('"answer">(.*?)<', source)[1].endswith(
-        "For untuned models the claim is not confirmed: on 8 tables, the method makes no clear "
-        "difference to test logloss for MLP."
+        "For untuned models the claim is not confirmed: on 8 tables, the method gives results too "
+        "noisy to tell for MLP."
     )

@@ -21,9 +21,9 @@ def served_with(calibrated, ours, model="xgboost", n_tables=10):
 @pytest.mark.parametrize(
     ("calibrated", "ours", "phrases"),
     [
-        (0.95, 0.9, ["We recommend", "by 10% for XGBoost", "clearly helps XGBoost, by 5.3%"]),
-        (0.9, 0.9, ["We recommend", "typically gains 10%.", "comes from calibrating"]),
-        (0.9, 1.1, ["We cannot recommend", "raises test logloss by 10% for XGBoost"]),
+        (0.95, 0.9, ["we recommend", "by 10% for XGBoost", "rule itself helps XGBoost"]),
+        (0.9, 0.9, ["we recommend", "The gain comes from calibrating"]),
+        (0.9, 1.1, ["we cannot recommend", "raises test logloss by 10% for XGBoost"]),
     ],
 )
 def test_what_to_use_follows_the_results(calibrated, ours, phrases):
