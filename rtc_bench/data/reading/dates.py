@@ -78,6 +78,7 @@ def read_dates(cells: pd.Series, date_format: str | None, only_order: bool = Fal
     if cells.dtype.kind == "M":
         return Parsed(_days(_unix_seconds(arrow(cells))), cells.iloc[:0], "date")
     text = figures(cells)
+    _refuse_half_converted(text)
     if date_format and fits_format(cells, date_format):
         return Parsed.of(cells, text, _days(_by_format(text, date_format)), kind="date")
     readings = _readings(text)
@@ -89,6 +90,17 @@ def read_dates(cells: pd.Series, date_format: str | None, only_order: bool = Fal
     else:
         first = _settle(text, _plausible(text, readings), only_order)
     return Parsed.of(cells, text, readings[first], kind="date", spelling=f"{first} first")
+
+
+def _refuse_half_converted(text: pd.Series) -> None:
+    """A spreadsheet of another country makes 2 January of 01/02/2021, and leaves 13/02/2021."""
+    few = sample(text)
+    converted = matches(few, rf"{YEAR}-\d\d-(0\d|1[0-2])\b.*")
+    left = matches(few, r"((1[3-9]|[23]\d)[-/.]\d\d?|\d\d?[-/.](1[3-9]|[23]\d))[-/.]\d\d.*")
+    if min(converted.sum(), left.sum()) >= 5 and (converted | left).all():
+        reason = f"{cite(few[converted])} may have its day and month swapped, since the dates that "
+        reason += f"cannot be swapped are text, such as {cite(few[left])}"
+        raise ambiguity(text, reason, "Import the dates again as text, or pass them to --drop.")
 
 
 def _plausible(text: pd.Series, readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -149,10 +161,12 @@ def _readings(text: pd.Series) -> dict[str, np.ndarray]:
 
 
 def _by_format(text: pd.Series, date_format: str) -> np.ndarray:
-    """Without separators a date has all its digits, but for a zero that was lost as a number."""
+    """A date that was stored as a number gets back the zero that it lost at either end."""
     if "%d" in date_format and re.fullmatch("(%[dmyYHMS])+", date_format):
         width = len(date_format) + 2 * date_format.count("Y")
         text = text.where(matches(text, rf"\d{{{width - 1},}}")).str.pad(width, fillchar="0")
+    elif re.fullmatch(r"%.\.%[dmy]", date_format) and matches(text, r"\d+\.0\d").any():
+        text = text.str.replace(r"\.(\d)$", r".\g<1>0", regex=True)  # 2020.1 beside 2020.01.
     return _seconds(text, [date_format])
 
 

@@ -44,10 +44,11 @@ _MIN_ID_ROWS = 20
 _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index)$|^id[^a-z]|^unnamed: \d|^column 1$)|[a-z]I[dD]$")
 # Text that could not be read and hardly repeats, but is not like an identifier either.
 _NEAR_MISSES = {
-    "an amount": r"(\D{1,8}|\d+_)\d[\d,.' _]*[.,]\d\d\D{0,8}|\d[\d,.' ]*[.,]\d\d .{1,10}",
+    "an amount": r"(\D{1,8}|\d+_)\d[\d,.' _]*[.,]\d\d\D{0,8}|\d[\d,.' ]*[.,]\d+ \D.{0,9}",
+    "a duration": r"(\d+ days?,? )?\d+:[0-5]\d:[0-5]\d(\.\d+)?",
     "a date": rf"(\pL+\.?,? )?\d\d?[\W_]+(\d\d|(de )?\pL+\.?( de)?)[\W_]{YEAR}( .{{1,20}})?"
     rf"|{YEAR}[-_/.]\d\d[-_/.]\d\d([T_ ][\d\W_]+\w{{0,4}})?"
-    rf"|({YEAR}\d{{4}}|\d{{4}}{YEAR})[T_ ][\d:]{{2,8}}",
+    rf"|({YEAR}\d{{4}}|\d{{4}}{YEAR})[T_ ][\d:]{{2,8}}|\d\d-\pL{{3}}-\d\d \d.{{1,25}}",
 }
 
 
@@ -78,8 +79,7 @@ class FeatureReader:
             return self.drop(name, "a row number or identifier, which --numerical would keep")
         if len(parsed.unread):
             n_read = np.count_nonzero(~np.isnan(parsed.values))
-            has_two_units = parsed.unit and matches(parsed.unread, r".*\d.*").any()
-            if n_read < _CLEAN_SHARE * (n_read + len(parsed.unread)) or has_two_units:
+            if n_read < _CLEAN_SHARE * (n_read + len(parsed.unread)) or _has_two_units(parsed):
                 _refuse_mixture(cells, parsed)
                 return self._text(cells)
         return self._numerical(cells, parsed)
@@ -169,6 +169,14 @@ def _is_scale(cells: pd.Series, parsed: Parsed) -> bool:
     return bool(
         has_words and parsed.kind == "number" and cells.nunique(dropna=False) <= _SCALE_LENGTH
     )
+
+
+def _has_two_units(parsed: Parsed) -> bool:
+    """Whether the unread cells are amounts too, as 4.8K is beside 929. Two of them may be typos."""
+    numbered = parsed.unread[matches(parsed.unread, r".*\d.*")]
+    if parsed.unit:
+        return len(numbered) > 0
+    return parsed.kind == "number" and len(numbered) > 2 and number_share(numbered) > 0.5
 
 
 def _refuse_mixture(cells: pd.Series, parsed: Parsed) -> None:

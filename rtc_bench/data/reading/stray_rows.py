@@ -25,7 +25,10 @@ from rtc_bench.wording import counted
 
 _SUBTOTAL = r"(?i:sub[- ]?totale?|sous-total|zwischensumme)"
 _SUM = r"totaa?l[est]?|sum(me|a)?|somm?[ae]|gesamt\w*|итого|всего|合計|合计|总计"
-_TOTAL = re.compile(rf"(?i)(\S+ )?({_SUM}|average|mean|moyenne|mittelwert)( \S+)?\s*:?")
+_MEAN = "average|avg|mean|moyenne|mittelwert|durchschnitt|promedio"
+_TOTAL = re.compile(rf"(?i)(\S+ )?({_SUM}|{_MEAN})( \S+)?\s*:?")
+# Alone, one of these may be a name or a value.
+_STATISTIC = rf"(?i)({_SUM}|{_MEAN}|count|median|std|st\.? ?dev|sd|m(in|ax)(imum)?|\d\d%)\s*:?"
 _N_TOP, _N_BOTTOM, _MAX_SUSPECTS = 2, 20, 100
 
 
@@ -37,12 +40,32 @@ def drop_stray_rows(grid: Grid) -> None:
         _drop_empty_rows_and_headers(grid, sorted(named, key=lambda name: name != target))
     grid.remove([name for name in grid.unnamed if not len(filled(grid.cells(name)))])
     if len(grid.rows) > _N_TOP and len(grid.columns) > 1:
+        _drop_statistics(grid)
         rows = {row: _cells_of(grid, row) for row in _suspects(grid, target)}
         strays = {row: cells for row, cells in rows.items() if _is_stray(grid, cells, target)}
         starts = pd.Series({row: cells.iloc[0] for row, cells in strays.items()})
         grid.leave_out_rows(starts, "of totals, units or remarks")
         if grid.separator:
             _refuse_struck_rows(grid.cells(next(iter(grid.columns))))
+        _drop_side_notes(grid)
+
+
+def _drop_statistics(grid: Grid) -> None:
+    """Last rows such as mean, std, min and max, whose labels may well be those of other rows."""
+    if (first := grid.cells(next(iter(grid.columns)))).dtype == TEXT:
+        last = first.iloc[-_N_BOTTOM:]
+        block = last[np.logical_and.accumulate(matches(last, _STATISTIC)[::-1])[::-1]]
+        is_block = len(block) > 1 and matches(block, f"(?i){_SUM}|{_MEAN}").any()
+        if is_block and first.isin(block.tolist()).sum() == block.nunique():
+            grid.leave_out_rows(block, "of statistics")
+
+
+def _drop_side_notes(grid: Grid) -> None:
+    for name in [one for one in grid.unnamed if one in grid.columns]:
+        if len(cells := filled(grid.cells(name))) < len(grid.rows) / 20:
+            if len(cells):
+                grid.leave_out(f"the nearly empty {name}, without a name", f", for {cite(cells)}")
+            grid.remove([name])
 
 
 def _drop_empty_rows_and_headers(grid: Grid, names: list[str]) -> None:
@@ -89,7 +112,10 @@ def _is_stray(grid: Grid, cells: pd.Series, target: str | None) -> bool:
             return True
     if is_number.any():
         is_low = target in cells and index >= len(grid.rows) - _N_BOTTOM
-        return is_low and any(_adds_up(grid, name, index) for name in cells.index[is_number][:5])
+        return is_low and (
+            any(_adds_up(grid, name, index) for name in cells.index[is_number][:5])
+            or (is_number[target] and _sums_up_labels(grid.cells(str(target)).iloc[: index + 1]))
+        )
     usual = _cells_of(grid, grid.rows[max(len(grid.rows) // 2, _N_TOP)])
     replaces_numbers = any(looks_like_number(usual.get(name, "")) for name in cells.index)
     if target not in cells or (index < _N_TOP and replaces_numbers):
@@ -120,6 +146,15 @@ def _adds_up(grid: Grid, name: str, index: int) -> bool:
         is_largest = np.count_nonzero(above) >= 5 and abs(total) > np.abs(above).max()
         return bool(is_largest and np.isclose(total, above.sum(), rtol=1e-4))
     return False
+
+
+def _sums_up_labels(labels: pd.Series) -> bool:
+    """Whether the last one is no label, but the count or the mean of the few kinds above it."""
+    numbers = pd.to_numeric(labels.astype(str).str.replace(",", "."), errors="coerce")
+    last, above = numbers.iloc[-1], numbers.iloc[:-1].dropna()
+    is_count = last == labels.count() - 1 and labels.nunique() < last / 5
+    is_mean = last % 1 > 0 and (above % 1 == 0).all() and abs(last - above.mean()) <= 0.05
+    return bool(is_count or is_mean)
 
 
 def _refuse_struck_rows(first: pd.Series) -> None:

@@ -28,13 +28,17 @@ MAX_CLASSES = 1000
 _FEW_FRACTIONS, _FEW_WHOLE_NUMBERS = 10, 20
 # What may stand for a missing label, and what may also do so beside numbers or answers.
 _MARKER = re.compile(
-    r"(?i)n[./]?a\.?|n\.d\.|k\.a\.|null|nan|[-–—.?]*|# .*|#(nv|\w/\w|\S+[!?])|-99+"
-    r"|[(<\[](blank|empty|null|none|missing)[)>\]]"
+    r"(?i)n[./]?a\.?|n[./]d\.?|k\.a\.|null|nan|missing|[-–—.?]*|\.[a-z]|-99+"
+    r"|# .*|#(nv|\w/\w.*|\S+[!?])|err:\d{3}"
+    r"|[(<\[](blank|empty|null|none|missing|leer|leeg|vide|vuoto|vazio|en blanco)[)>\]]"
 )
-_NO_ANSWER = re.compile(r"(?i)none|nil|missing|unknown|undefined|unlabell?ed|tbd|99+|\*")
+_NO_ANSWER = re.compile(
+    r"(?i)none|nil|undefined|unlabell?ed|tbd|99+|\*|unknown|unbekannt|inconnue?|desconocido"
+)
 # Beside one of these, NA is North America.
 _REGIONS = {"eu", "eur", "europe", "emea", "asia", "apac", "latam", "as", "af", "oc", "sa"}
-_INITIALS = {word: word[0] for word in ("yes", "no", "true", "false", "male", "female")}
+_ABBREVIATED = ("yes", "no", "true", "false", "male", "female", "ja", "nein", "oui", "non")
+_INITIALS = {word: word[0] for word in _ABBREVIATED}
 
 
 def read_target(grid: Grid, name: str, declared: bool) -> Categories:

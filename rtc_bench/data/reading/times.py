@@ -22,17 +22,26 @@ _PERIODS = (
     f"{_LONG_YEAR}(?:[-/ ]|[-/ ]?(?i:[QHWM]|[CK]W) ?){_PERIOD}",
 )
 # Dates that are also plausible as numbers, which then sort differently.
-_WHOLE_DATES = {
-    "%d%m%y": _DAY + _MONTH + _SHORT_YEAR + _CLOCK,
-    "%m%d%y": _FIRST_MONTH + r"(?P<day>[0-3]\d)" + _SHORT_YEAR + _CLOCK,
-    "%Y%d%m": _LONG_YEAR + r"(?P<day>[0-3]\d)" + _MONTH,
-}
-_PARTS_OF_DATES = {
-    "%j%Y": r"(?P<day>\d{1,3})" + _LONG_YEAR,
-    "%m%y": f"{_FIRST_MONTH}[.,]?{_SHORT_YEAR}",
-    "%d%m": f"{_DAY}[.,]?{_MONTH}",
-    "%Y%m": f"{_LONG_YEAR}[.,]?{_PERIOD}",
-}
+_WHOLE_DATES = (
+    _DAY + _MONTH + _SHORT_YEAR + _CLOCK,
+    _FIRST_MONTH + r"(?P<day>[0-3]\d)" + _SHORT_YEAR + _CLOCK,
+    _LONG_YEAR + r"(?P<day>[0-3]\d)" + _MONTH,
+)
+_PARTS_OF_DATES = (
+    r"(?P<day>\d{1,3})" + _LONG_YEAR,
+    f"{_FIRST_MONTH}[.,]?{_SHORT_YEAR}",
+    _DAY + _MONTH,
+    rf"{_DAY}[.,]{_FIRST_MONTH}\.?",
+    f"{_DAY}[.,]?{_FIRST_MONTH}{_LONG_YEAR}",
+    f"{_LONG_YEAR}[.,]?{_PERIOD}",
+    _LONG_YEAR + _FIRST_MONTH + _DAY,
+)
+_WEEK = f"{_PERIOD}[.,]?{_SHORT_YEAR}"
+# Those of them that fit are offered in a refusal.
+_FORMATS = (
+    *("%d%m%y", "%m%d%y", "%y%m%d", "%Y%d%m", "%m%y", "%y%m", "%d%m", "%m%d", "%y"),
+    *("%m.%y", "%y.%m", "%Y.%m", "%d.%m", "%m.%d", "%d.%m."),
+)
 _FIELDS = {"year": 10_000, "month": 100, "day": 1}
 # The last two digits of a counter take more values than years do.
 _MAX_YEARS = 40
@@ -51,11 +60,11 @@ def are_dates_in_digits(cells: pd.Series) -> bool:
     # Chance makes no such column, unless its numbers all lie close together.
     if n_days > 2 and date_share(text) >= 0.9:
         return True
-    for example, pattern in _WHOLE_DATES.items():
+    for pattern in _WHOLE_DATES:
         if share(text, pattern) > 0.95:
             fields = text.str.extract(f"^{pattern}$")
             if min(fields["day"].nunique() - 7, fields["month"].nunique()) > 5:
-                raise _number_or_date(text, pattern, example)
+                raise _number_or_date(text[matches(text, pattern)])
     return False
 
 
@@ -70,6 +79,7 @@ def read_times(grid: Grid, name: str) -> np.ndarray:
     # A spreadsheet makes 1.202 of 01.2020.
     text = figures(cells).reindex(cells.index)
     text = text.str.replace(r"^(\d\d?[.,](?:19|20)\d)$", r"\g<1>0", regex=True)
+    text = text.str.replace(r"^(\d\d?)[,' ](\d{3})[,' ](\d{3})$", r"\1\2\3", regex=True)
     few = sample(text)
     for pattern in _PERIODS:
         if share(few, pattern) > MOST:
@@ -80,13 +90,25 @@ def read_times(grid: Grid, name: str) -> np.ndarray:
     if numbers.unit:  # As in "3 days ago" or "9 pm", a larger number need not be later.
         reason = f"{cite(cells)} may count forwards or backwards"
         raise ambiguity(cells, reason, f"If forwards, add --numerical {shlex.quote(name)}.")
-    for example, pattern in (_WHOLE_DATES | _PARTS_OF_DATES).items():
+    # Years and short counters look like a few weeks, as 1999 and 2000 look like the 19th and 20th.
+    weeks = [_WEEK] if few.str[:-2].nunique() > 12 else []
+    for pattern in (*_WHOLE_DATES, *_PARTS_OF_DATES, *weeks):
         if share(few, pattern) > MOST:
             keys = _sort_keys(text, pattern)[np.argsort(numbers.values, kind="stable")]
             keys = keys[~np.isnan(keys)]
             if (np.diff(keys) < 0).any() and len(np.unique(keys // 10_000)) <= _MAX_YEARS:
-                raise _number_or_date(text, pattern, example)
+                raise _number_or_date(text[matches(text, pattern)])
+    if _may_cross_a_century(numbers.values):
+        raise _number_or_date(text.dropna())
     return numbers.values
+
+
+def _may_cross_a_century(values: np.ndarray) -> bool:
+    """Whether the numbers may start with years of two digits, as 991231 and 000101 do."""
+    if not len(values := values[np.isfinite(values)]) or values.min() < 0:
+        return False
+    years = np.unique(values // 10.0 ** (len(str(int(values.max()))) - 2))
+    return bool(years[0] <= 5 and years[-1] >= 95 and np.diff(years).max() >= 100 - _MAX_YEARS)
 
 
 def _sort_keys(text: pd.Series, pattern: str) -> np.ndarray:
@@ -94,9 +116,12 @@ def _sort_keys(text: pd.Series, pattern: str) -> np.ndarray:
     return fields.to_numpy(float, na_value=np.nan) @ [_FIELDS[name] for name in fields]
 
 
-def _number_or_date(text: pd.Series, pattern: str, example: str) -> InputError:
+def _number_or_date(text: pd.Series) -> InputError:
+    formats = " or ".join(repr(one) for one in _FORMATS if fits_format(text, one))
+    as_date = f"such as {formats}" if formats else "or write it like 2024-01-31 or 2024-W05"
     return ambiguity(
         text,
-        f"{cite(text[matches(text, pattern)])} may be a number or a date, which sort differently",
-        f"Add --date-format, such as {example!r}, or --numerical {shlex.quote(text.name)}.",
+        f"{cite(text)} may be a number or a date, which sort differently",
+        f"For a date add --date-format, {as_date}. Otherwise add --numerical "
+        f"{shlex.quote(text.name)}.",
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from rtc_bench.data.reading.grid import Grid, check_size
 from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, rows_naming
@@ -24,13 +24,14 @@ class Sheet(NamedTuple):
     name: str
     numbers: Sequence[int]
     rows: Callable[[], Iterable[Sequence[Any]]]
+    is_visible: bool
 
     def head(self) -> Rows:
         return [list(map(_as_text, row)) for row in islice(self.rows(), HEAD_ROWS)]
 
 
 def read_workbook(grid: Grid, path: Path) -> None:
-    """Read the longest sheet that has the target; a sheet of notes may mention it too."""
+    """Read the longest visible sheet that has the target; a sheet of notes may mention it too."""
     extents = [one for one in sheet_extents(path) if one.is_mostly_empty]
     if extents and extents[0].format != "xlsx":
         raise InputError(
@@ -40,7 +41,7 @@ def read_workbook(grid: Grid, path: Path) -> None:
     if not (sheets := _sparse_sheets(path) if extents else _dense_sheets(path)):
         raise InputError("it is empty.")
     named = [sheet for sheet in sheets if rows_naming(sheet.head(), grid.choices.target)]
-    sheet = max(named or sheets, key=lambda one: len(one.numbers))
+    sheet = max(named or sheets, key=lambda one: (one.is_visible, len(one.numbers)))
     if others := [other.name for other in sheets if other is not sheet]:
         grid.notes.append(f"Read the sheet {quoted(sheet.name)}, and not {listed(others)}.")
     header = find_header(grid, head := sheet.head())
@@ -57,7 +58,12 @@ def _dense_sheets(path: Path) -> list[Sheet]:
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
     sheets = map(book.get_sheet_by_name, book.sheet_names)
-    return [Sheet(one.name, range(1, one.end[0] + 2), one.iter_rows) for one in sheets if one.end]
+    visible = {one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible}
+    return [
+        Sheet(one.name, range(1, one.end[0] + 2), one.iter_rows, one.name in visible)
+        for one in sheets
+        if one.end
+    ]
 
 
 def _sparse_sheets(path: Path) -> list[Sheet]:
@@ -76,6 +82,7 @@ def _sparse_sheets(path: Path) -> list[Sheet]:
             sheet.title,
             list(rows),
             lambda: ([row.get(i, "") for i in used] for row in rows.values()),
+            sheet.sheet_state == "visible",
         )
 
     with (

@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rtc_bench.errors import InputError
+
 
 def first_values(table, count):
     assert table.numerical_names[0] == "x"
@@ -71,3 +73,18 @@ def test_many_wide_columns_share_a_budget(load):
     columns = {f"x{i}": [f"v{row % 90}" for row in range(400)] for i in range(50)}
     table = load(pd.DataFrame(columns).assign(churn=[0, 1] * 200))
     assert table.features.n_categories == (40,) * 50
+
+
+@pytest.mark.parametrize(
+    ("form", "cause"),
+    [
+        (lambda n: f"{n / 10}K" if n > 56 else str(n), "but also 3 cells such as '5.7K'"),
+        (lambda n: f"{'$' if n % 20 else '€'}{n}.50", "but also 3 cells such as '€0.50'"),
+        (lambda n: f"{n}.5 mg/100ml", "an amount or an identifier"),
+        (lambda n: f"{n} days 01:48:37", "a duration or an identifier"),
+        (lambda n: f"07-Jan-20 09.26.{n:02}.000000 AM", "a date or an identifier"),
+    ],
+)
+def test_values_that_mean_something_are_not_lost(load, frame, form, cause):
+    with pytest.raises(InputError, match=cause):
+        load(frame.assign(x=list(map(form, range(len(frame))))))

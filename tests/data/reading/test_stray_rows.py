@@ -15,6 +15,19 @@ def test_totals_in_any_language(load, frame, word, label_is_word):
     assert len(table.left_out) == 1
 
 
+@pytest.mark.parametrize("statistics", [["mean"], ["count"], ["mean", "std", "min", "max"]])
+def test_statistics_below_the_table(load, frame, statistics):
+    frame = frame[["city", "age"]].assign(churn=frame["member"].astype(int))
+    rows = frame[["age", "churn"]].agg(statistics).round(2)
+    table = load(pd.concat([frame, rows.assign(city=rows.index if len(rows) > 1 else "")]))
+    assert table.fingerprint() == load(frame).fingerprint()
+
+
+def test_last_rows_may_be_called_min_and_max(load, frame):
+    frame = frame[["city", "churn"]].assign(city=[*frame["city"][:-2], "Min", "Max"])
+    assert load(frame).shape.n_rows == len(frame)
+
+
 def test_subtotals(load, frame):
     rows = [pd.DataFrame([{"age": 999, "churn": word}]) for word in ("Subtotal", "North total")]
     table = load(pd.concat([frame[:20], rows[0], frame[20:40], rows[1], frame[40:], rows[0]]))

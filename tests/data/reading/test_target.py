@@ -44,6 +44,12 @@ def test_beside_numbers_or_answers_a_marker_is_no_label(load, pair, gap):
         "b'?'",
         "b''",
         "# checked",
+        "N/D",
+        "(Leer)",
+        "missing",
+        "Err:502",
+        "#N/A N/A",
+        ".a",
     ],
 )
 def test_beside_other_words_a_flag_says_what_a_marker_is(load, gap):
@@ -88,6 +94,7 @@ def test_letter_case_makes_no_class_and_no_category(load):
     [
         ("a", "A", "b"),
         ("yes", "Y", "no"),
+        ("ja", "j", "nein"),
         ("1", "yes", "0"),
         ("T", "TRUE", "F"),
         ("T", "TRUE", "maybe"),

@@ -52,7 +52,12 @@ def test_dates_that_were_stored_as_numbers(load, truth, pattern, kind, parquet):
 
 @pytest.mark.parametrize(
     "numbers",
-    [np.arange(200), np.arange(41_000, 41_300), np.arange(200) / 4 + 1990, np.arange(500) / 100],
+    [
+        *(np.arange(*ends) for ends in ((100,), (200,), (2485, 2515), (41_000, 41_300))),
+        np.arange(1990, 2024).repeat(5),
+        np.arange(200) / 4 + 1990,
+        np.arange(500) / 100,
+    ],
 )
 def test_numbers(load, numbers):
     assert_ordered(load, numbers, numbers)
@@ -84,6 +89,45 @@ def test_an_order_in_doubt_needs_the_flag(load, truth, pattern):
     with pytest.raises(InputError, match=r"(?=.*in row \d+).*--date-format"):
         assert_ordered(load, written, truth)
     assert_ordered(load, written, truth, date_format=pattern)
+
+
+YEAR_2021 = DAYS[DAYS.dt.year == 2021]
+ACROSS_2000 = pd.Series(pd.date_range("1994-01-01", "2005-12-01", freq="MS"))
+
+
+@pytest.mark.parametrize(
+    ("truth", "written", "pattern"),
+    [
+        (YEAR_2021, YEAR_2021.dt.strftime("%d.%m."), "%d.%m."),
+        (YEAR_2021, [f"{day.day}.{day.month}" for day in YEAR_2021], "%d.%m"),
+        (MONTHS, MONTHS.dt.strftime("%Y.%m").astype(float), "%Y.%m"),
+        (MONTHS, MONTHS.dt.strftime("%m.%y"), "%m.%y"),
+        (ACROSS_2000, ACROSS_2000.dt.strftime("%y%m15"), "%y%m%d"),
+        (ACROSS_2000, ACROSS_2000.dt.strftime("%y%m"), "%y%m"),
+        (ACROSS_2000.dt.year, ACROSS_2000.dt.strftime("%y"), "%y"),
+    ],
+)
+def test_the_refusal_offers_the_format_that_gives_the_true_order(load, truth, written, pattern):
+    with pytest.raises(InputError, match=f"such as .*'{pattern}'"):
+        assert_ordered(load, written, truth)
+    assert_ordered(load, written, truth, date_format=pattern)
+
+
+@pytest.mark.parametrize("form", ["{w:02}.{y}", "{w:02}{y}", "20{y}{m}{d}", "{d}{m}20{y}"])
+def test_weeks_and_unpadded_days_are_not_sorted_as_numbers(load, form):
+    written = [form.format(w=day.week, y=day.year % 100, m=day.month, d=day.day) for day in DAYS]
+    with pytest.raises(InputError, match="number or a date"):
+        assert_ordered(load, written, DAYS)
+
+
+def test_a_date_that_was_formatted_as_a_number(load):
+    assert_ordered(load, DAYS.dt.strftime("%d%m%Y").astype(int).map("{:,}".format), DAYS)
+
+
+def test_dates_that_a_spreadsheet_half_converted_are_refused(load):
+    written = DAYS.dt.strftime("%Y-%d-%m").where(DAYS.dt.day <= 12, DAYS.dt.strftime("%d/%m/%Y"))
+    with pytest.raises(InputError, match="day and month swapped"):
+        assert_ordered(load, written, DAYS)
 
 
 def test_the_other_flag_says_that_they_are_numbers(load):

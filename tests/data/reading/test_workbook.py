@@ -40,6 +40,15 @@ def test_a_far_cell_in_a_sheet_that_states_no_extent(load, frame):
     assert load_in_little_memory(load, "t.xlsx").fingerprint() == expected
 
 
+def test_a_note_beside_the_table_and_a_hidden_sheet_are_no_data(load, frame):
+    with pd.ExcelWriter("t.xlsx") as book:
+        frame.to_excel(book, sheet_name="Data", index=False)
+        book.sheets["Data"]["K2"], book.sheets["Data"]["L2"] = "Average", 12.5
+        pd.concat([frame, frame]).to_excel(book, sheet_name="Old", index=False)
+        book.sheets["Old"].sheet_state = "hidden"
+    assert load(Path("t.xlsx")).fingerprint() == load(frame).fingerprint()
+
+
 def write_ods(far_cell):
     """Empty cells follow each row, and empty rows the table, as LibreOffice writes them."""
 
