@@ -38,7 +38,10 @@ def calibrate(
         str | None, typer.Option(metavar="LABEL", help="The class that one score is high for.")
     ] = None,
     probabilities: Annotated[
-        bool, typer.Option("--probabilities", help="The values are probabilities or percentages.")
+        bool, typer.Option("--probabilities", help="The values are probabilities, from 0 to 1.")
+    ] = False,
+    percentages: Annotated[
+        bool, typer.Option("--percentages", help="The values are percentages, from 0 to 100.")
     ] = False,
     logits: Annotated[
         bool, typer.Option("--logits", help="The values are logits, whatever they look like.")
@@ -69,8 +72,13 @@ def calibrate(
     from rtc_bench.user_logits.file import LogitsOptions
     from rtc_bench.user_logits.job import Job
 
-    if probabilities and logits:
-        raise InputError("Give only one of --probabilities and --logits.")
+    scales: dict[Scale, bool] = {
+        "probabilities": probabilities,
+        "percentages": percentages,
+        "logits": logits,
+    }
+    if sum(scales.values()) > 1:
+        raise InputError("Give only one of --probabilities, --percentages and --logits.")
     table = ColumnChoices(
         target,
         tuple(drop or ()),
@@ -79,7 +87,7 @@ def calibrate(
         encoding=encoding,
         missing=tuple(missing or ()),
     )
-    scale: Scale | None = "probabilities" if probabilities else "logits" if logits else None
+    scale = next((scale for scale, is_given in scales.items() if is_given), None)
     reading = LogitsOptions(table, scale, step, weight, positive)
     outcome = Job(file, reading, calibrator or (), load, save, output, diagram).run(say)
     if as_json:

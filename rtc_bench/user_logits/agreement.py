@@ -24,7 +24,9 @@ def rows_to_judge_by(labels: np.ndarray, count: int) -> np.ndarray:
     return rows[np.lexsort((labels[rows], turns))[:count]]
 
 
-def check_all_are_scores(classes: Classes, n_candidates: int, logits: np.ndarray) -> None:
+def check_all_are_scores(
+    classes: Classes, n_candidates: int, logits: np.ndarray, labels: np.ndarray
+) -> None:
     """Taken for a class, a column of amounts, epochs or predictions would change every result."""
     columns, absent = classes.columns, classes.absent
     kinds = {tuple(_KINDS.findall(words_of(name))) for name in columns}
@@ -35,6 +37,8 @@ def check_all_are_scores(classes: Classes, n_candidates: int, logits: np.ndarray
         top = np.delete(logits, absent, axis=1).max(axis=1, keepdims=True)
         copies_top = not is_short and (logits[:, absent] == top).all(axis=0).any()
         is_certain = (is_declared or are_letters) and not copies_top
+    elif len(columns) == 2 and classes.by_position and _are_rivals(logits, labels):
+        is_certain = False
     elif len(columns) == n_candidates == 2 and is_silent:
         # One of two logits falls as the other rises, or is the reference, which is 0.
         are_opposed = logits.sum(axis=1).std() < np.diff(logits).std() / 2
@@ -49,6 +53,14 @@ def check_all_are_scores(classes: Classes, n_candidates: int, logits: np.ndarray
             f"{listed(columns)} may not all be the scores of a class. If they are, add --logits. "
             f"{REMEDY} One that numbers checkpoints goes to --step."
         )
+
+
+def _are_rivals(logits: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether two columns favour one class, as two models' do, and one beats their difference."""
+    rows = pd.DataFrame(np.column_stack([logits, np.diff(logits), labels]))[labels >= 0]
+    first, second, margin, _ = np.sqrt(len(rows)) * rows.corr("spearman").iloc[-1]
+    weaker, stronger = sorted([abs(first), abs(second)])
+    return bool(first * second > 0 and weaker > _CLEAR and stronger > abs(margin))
 
 
 def check_agreement(classes: Classes, logits: np.ndarray, labels: np.ndarray) -> None:

@@ -127,6 +127,8 @@ def _one_score(labels: Categories, column: str, positive: str | None) -> Classes
             f"target has {counted(len(names), 'label')}: {listed(names)}. Give two labels, or a "
             "column for each class. --missing names a text that is no label."
         )
+    if positive and labels.numbers is not None:
+        positive = re.sub(r"[.,]0$", "", positive)  # As the labels were.
     high = _named_class(column if positive is None else positive, names)
     if positive is not None and (high is None or name_key(names[high]) != name_key(positive)):
         raise InputError(f"--positive {quoted(positive)} is neither of {listed(names)}.")

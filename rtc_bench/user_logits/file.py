@@ -24,6 +24,7 @@ from rtc_bench.data.reading.text import (
     name_key,
     quoted,
     sample,
+    share,
 )
 from rtc_bench.errors import InputError
 from rtc_bench.user_logits.agreement import check_agreement, check_all_are_scores, rows_to_judge_by
@@ -74,7 +75,7 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
     """Read the file. With the layout of a saved calibrator, it needs no labels."""
     with errors_in(path):
         grid = read_grid(path, options.table)
-        dropped = {grid.find(name, "--drop") for name in options.table.drop}
+        dropped = {one for name in options.table.drop for one in _parts_of(grid, name)}
         split_lists(grid, {*dropped, *(saved.other_columns if saved else ())})
         target, step, weight = roles = _roles(grid, options, needs_target=not saved)
         others = [name for name in grid.columns if name not in {*roles, *dropped}]
@@ -87,6 +88,7 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
         for name in (one for one in classes.columns if np.isnan(columns[one]).any()):
             cell = cite(grid.cells(name)[np.isnan(columns[name])])
             raise InputError(f"column {quoted(name)}: {cell} is not a number. Correct it.")
+        has_percent_signs = any(share(sample(grid.cells(n)), ".*%.*") for n in classes.columns[:3])
         # Each form of the logits is freed before the next is made.
         grid.remove(classes.columns)
         pa.default_memory_pool().release_unused()
@@ -95,14 +97,18 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
 
         n_judged = min(_MAX_JUDGED, max(_JUDGED_CELLS // values.shape[1], len(values) // 10))
         some = np.random.default_rng(0).permutation(len(values))[:n_judged]
-        saved_scale = saved.scale if saved else None
-        scale = find_scale(values[some], classes.columns, options.scale, saved_scale)
+        given, saved_scale = options.scale, saved.scale if saved else None
+        if has_percent_signs:  # They were read as shares, but a later file may lack the signs.
+            given = "percentages"
+            values *= 100
+        scale = find_scale(values[some], classes.columns, given, saved_scale)
         if scale != "logits" and not options.scale:
             grid.notes.append(f"Read the values as {scale}.")
         logits = as_logits(values, scale, classes.columns, grid.rows)
         if target:
             if scale == "logits" and not (options.scale or (saved and saved.columns)):
-                check_all_are_scores(classes, len(classes.columns) + len(columns), logits[some])
+                n_candidates = len(classes.columns) + len(columns)
+                check_all_are_scores(classes, n_candidates, logits[some], labels[some])
             some = rows_to_judge_by(labels, n_judged)
             check_agreement(classes, logits[some].astype(float), labels[some])
         weights = read_weights(grid, weight, labels != UNLABELLED) if weight else None
@@ -111,6 +117,12 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
         layout = Layout(classes.names, classes.columns, tuple(grid.columns), scale)
         checkpoints = find_checkpoints(grid, step, labels)
         return LogitsFile(logits, labels, weights, layout, checkpoints, grid)
+
+
+def _parts_of(grid: Grid, name: str) -> list[str]:
+    """The column of that name, or those that an array of that name was split into."""
+    parts = [one for one in grid.columns if re.fullmatch(rf"{re.escape(name)}(_\d+)+", one)]
+    return parts if parts and name not in grid.columns else [grid.find(name, "--drop")]
 
 
 def _roles(grid: Grid, options: LogitsOptions, needs_target: bool) -> list[str | None]:

@@ -35,8 +35,6 @@ class Job:
     def run(self, say: Callable[[str], None]) -> Outcome:
         self._check()
         calibrator, layout = saved.load(self.load) if self.load else (None, None)
-        if layout and layout.scale == "logits" and self.options.scale == "probabilities":
-            raise InputError(f"{self.load} was fitted without --probabilities. Use it without it.")
         file = read_logits(self.path, self.options, layout)
         for note in file.grid.notes:
             say(note)

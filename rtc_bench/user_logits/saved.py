@@ -43,8 +43,8 @@ class Layout:
         odd = [name for name in wanted if name not in columns]
         if odd := odd or sorted(set(columns) - {*wanted, *self.other_columns}):
             raise InputError(
-                f"its columns of numbers differ in {listed(odd)} from the calibrator's, "
-                f"{listed(self.columns)}. Rename them, or leave others out with --drop."
+                f"its columns of numbers, {listed(columns)}, differ in {listed(odd)} from the "
+                f"calibrator's, {listed(self.columns)}. Rename them, or pass others to --drop."
             )
         if positive is not None and name_key(positive) != name_key(self.classes[-1]):
             raise InputError(

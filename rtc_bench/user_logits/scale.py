@@ -17,7 +17,9 @@ Scale = Literal["logits", "probabilities", "percentages", "log-probabilities"]
 _TOTALS: dict[Scale, int] = {"probabilities": 1, "percentages": 100}
 _LOGIT_NAME = re.compile(r"\b(logits?|margin|log ?odds|decision)\b|^[zm]\b")
 _PROBABILITY_NAME = re.compile(r"\b(log|ln)?(p|prob[as]?|probabilit\w+|pct|percent\w*)\b")
+_PERCENT_NAME = re.compile(r"\b(pct|percent\w*)\b")
 _OTHER_BASE = re.compile(r"(?i)(?<![a-z])log(10|2)[\W_]*[a-z]")
+_REMEDY = "Add --percentages, --probabilities or --logits to say which they are."
 # In fewer rows, logits may well lie between 0 and 1.
 _MIN_ROWS = 20
 _LOG_OF_ZERO = np.log(1e-30)
@@ -33,28 +35,33 @@ def find_scale(
             f"{quoted(columns[0])} is named as a logarithm to the base {other[1]}, but logits are "
             f"natural logarithms. Multiply by ln({other[1]}), or add --logits to take it as it is."
         )
-    evident = _evident_scale(values, columns)
-    if saved and given != "logits" and len(columns) == 1 and len(values) < _MIN_ROWS:
-        return saved
-    if given == "probabilities" and len(columns) == 1 and values.max() <= 0 and values.any():
+    if saved == "logits" and given in _TOTALS:
+        raise InputError(f"the calibrator was fitted to logits, and not to {given}. Fit it again.")
+    is_single = len(columns) == 1
+    if given == "probabilities" and is_single and values.max() <= 0 and values.any():
         return "log-probabilities"
-    if given == "probabilities" or (not given and saved in _TOTALS):
-        are_large = values.min() >= 0 and np.mean(values > 1) > 0.1
-        is_percent = evident == "percentages" or (len(columns) == 1 and are_large)
-        return "percentages" if is_percent else "probabilities"
-    if not given and saved and evident not in (None, saved):
+    if given:
+        return given
+    if saved and is_single and len(values) < _MIN_ROWS:
+        return saved
+    evident = _evident_scale(values, columns)
+    # Small percentages look like probabilities, unless their rows' sums tell them apart.
+    is_proven = evident == "percentages" or (evident == "probabilities" and not is_single)
+    if saved and evident not in (None, saved) and not (saved in _TOTALS and is_proven):
         raise InputError(
-            f"it holds {evident}, but the calibrator was fitted to {saved}. If these values are "
-            "what it was fitted to, add --logits or --probabilities."
+            f"its values look like {evident}, but the calibrator was fitted to {saved}. {_REMEDY}"
         )
-    if scale := given or evident or saved:
+    if scale := evident or saved:
         return scale
-    sums = "" if len(columns) == 1 else ", but their rows do not sum to 1 or 100"
-    raise InputError(
-        f"the values of {listed(columns)} run from {values.min():.4g} to {values.max():.4g}, "
-        f"unlike logits{sums}. Check that each class has a column, and add --probabilities or "
-        "--logits to say which they are."
-    )
+    if not is_single:
+        doubt = ", but their rows do not sum to 1 or 100. Check that each class has one column, "
+        doubt += "and pass others to --drop"
+    elif _may_be_of_top_class(values):
+        doubt = ". They must be of one class, and not the predicted class or the confidence in it"
+    else:
+        doubt = ""
+    span = f"from {values.min():.4g} to {values.max():.4g}"
+    raise InputError(f"the values of {listed(columns)} run {span}, unlike logits{doubt}. {_REMEDY}")
 
 
 def _evident_scale(values: np.ndarray, columns: Sequence[str]) -> Scale | None:
@@ -66,21 +73,31 @@ def _evident_scale(values: np.ndarray, columns: Sequence[str]) -> Scale | None:
     if np.mean((values >= 0).all(axis=1)) < 0.95:
         return "logits"
     are_small = np.mean((values <= 1).all(axis=1)) >= 0.9 and (is_long or not says_logit)
+    are_large = 50 < values.max() < np.inf
     if len(columns) > 1:
         for scale, total in _TOTALS.items():
             if _sum_to(values, total).mean() >= 0.8:
                 return scale
         are_counts = is_long and np.ptp(values.sum(axis=1)) < 1e-3
-        return None if says_probability or are_counts or are_small else "logits"
+        is_odd = says_probability or are_counts or are_small or (are_large and not says_logit)
+        return None if is_odd else "logits"
     if says_logit:
         return None if are_small else "logits"
+    if _may_be_of_top_class(values):
+        return None
+    if "%" in columns[0] or _PERCENT_NAME.search(name):  # People call shares percentages too.
+        return "percentages" if 1 < values.max() <= 100 else None
     if are_small:
-        # These may be the predicted labels, or their confidence.
-        is_of_top = np.isin(values, (0, 1)).all() or (is_long and values.min() >= 0.5)
-        return None if is_of_top else "probabilities"
-    if values.max() <= 100 and (says_probability or "%" in columns[0] or values.max() > 50):
+        return "probabilities"
+    if values.max() <= 100 and (says_probability or are_large):
         return "percentages"
-    return None if is_long or values.max() > 50 else "logits"
+    return None if is_long or are_large else "logits"
+
+
+def _may_be_of_top_class(values: np.ndarray) -> bool:
+    """Whether one column looks like the predicted labels, or like the confidence in them."""
+    is_high = any(total / 2 <= values.min() <= values.max() <= total for total in _TOTALS.values())
+    return bool(np.isin(values, (0, 1)).all() or (len(values) >= _MIN_ROWS and is_high))
 
 
 def _sum_to(values: np.ndarray, total: int) -> np.ndarray:
@@ -117,7 +134,7 @@ def as_logits(
             np.copyto(block, np.minimum(lowest, top + _LOG_OF_ZERO), where=is_zero)
         return values
     total = _TOTALS[scale]
-    outside = f"is outside [0, {total}]. Correct it, or if the values are logits, use --logits."
+    outside = f"is outside [0, {total}]. Correct it, or use --percentages or --logits."
     require(values >= 0, outside)
     require(values <= total * (1 + 1e-6), outside)
     if is_single:

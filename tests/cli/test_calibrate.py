@@ -370,7 +370,7 @@ def test_a_calibrator_from_python_takes_the_columns_in_order(cli):
         (table(["a", "b", "d"]), [], "differ in 'c'"),
         (table().assign(d=0.5), [], "differ in 'd'"),
         (table(labels=LABELS + 1), [], "the labels '3' are not among"),
-        (table(), ["--probabilities"], "fitted without --probabilities"),
+        (table(), ["--probabilities"], "fitted to logits, and not to probabilities"),
         (table(values=softmax(LOGITS, axis=1)), [], "was fitted to logits"),
         (table(), ["--calibrator", "ts"], "--load fits nothing"),
     ],

@@ -57,6 +57,9 @@ MANY = {
     "one-hot lists": many(labels=list(map(str, np.eye(12)[Y]))),
     "lists": one(Y, logits=list(map(str, Z.tolist()))),
     "arrays as NumPy prints them": one(Y, logits=list(map(str, Z))),
+    "lists with decimal commas": one(
+        Y, logits=[str(row).replace(",", ";").replace(".", ",") for row in Z.tolist()]
+    ),
     "lists of NumPy's floats": one(Y, logits=[str(list(row)) for row in Z]),
     "a last row of text": pd.concat([many().assign(file="a"), pd.DataFrame({"file": ["end"]})]),
 }
@@ -72,6 +75,7 @@ BINARY_FILES = {
     "by the longer name": (one(np.array(["spam", "not spam"])[BINARY], m_not_spam=MARGIN), []),
     "beside JSON": (one(m=MARGIN, about='{"a": 1}'), []),
     "by flag": (one(CHURN, score=MARGIN), ["--positive", "Churned"]),
+    "by a flag with decimals": (one(BINARY * 1.0, m=MARGIN), ["--positive", "1.0"]),
     "flag over name": (one(output_0=MARGIN), ["--positive", "1"]),
     "declared logits": (one(x0=-MARGIN / 2, x1=MARGIN / 2), ["--logits"]),
     "a feature left out": (one(x0=AMOUNT, x1=MARGIN), ["--drop", "x0"]),
@@ -112,6 +116,15 @@ REFUSED = {
     "odds": (one(odds=np.exp(MARGIN)), "--probabilities or --logits"),
     "the top probability": (one(p=expit(abs(MARGIN))), "--probabilities or --logits"),
     "two models": (one(model1=MARGIN + AMOUNT, model2=MARGIN), "--drop"),
+    "two models' logits": (one(logit_xgb=MARGIN, logit_mlp=MARGIN + AMOUNT), "--drop"),
+    "percentages, each alone": (
+        many(100 * expit(Z), name="{}"),
+        "do not sum to 1 or 100",
+    ),
+    "thousandths": (many((1000 * P).round(), name="{}"), "do not sum to 1 or 100"),
+    "the top percentage": (one(confidence=100 * expit(abs(MARGIN))), "the confidence in it"),
+    "small percentages, or shares": (one(prob_pct=expit(MARGIN)), "--percentages"),
+    "a list of one number or two": (one(z=[f"[{int(m)},250]" for m in MARGIN]), "--decimal"),
     "a class without a column": (many(P[:, :5], Y % 5), "do not sum to 1"),
     "votes": (many(500 * P), "--probabilities or --logits"),
     "a logit named so that is none": (one(logit=expit(MARGIN)), "--probabilities or --logits"),
@@ -170,6 +183,32 @@ def test_a_file_of_one_column_is_read_as_the_calibrator_was_fitted(cli, calibrat
     result = cli("calibrate", "new.csv", "--load=c.json", "--output=p.csv")
     assert result.exit_code == 0, result.stderr
     np.testing.assert_allclose(pd.read_csv("p.csv")["p_churned"], [0.005, 0.8], atol=0.03)
+
+
+@pytest.mark.parametrize("fitted", ["{:.4f}", "{:.4f}%"])
+@pytest.mark.parametrize("new", ["0.5\n80", "0.5%\n80%"])
+def test_a_percent_sign_in_one_of_two_files_changes_nothing(cli, calibrate, fitted, new):
+    calibrate(one(score=list(map(fitted.format, 100 * expit(MARGIN)))), "--save=c.json")
+    Path("new.csv").write_text(f"score\n{new}")
+    assert cli("calibrate", "new.csv", "--load=c.json", "--output=p.csv").exit_code == 0
+    np.testing.assert_allclose(pd.read_csv("p.csv")["p_1"], [0.005, 0.8], atol=0.03)
+
+
+def test_percentages_of_a_rare_event(cli, calibrate):
+    small = one(risk=expit(MARGIN))
+    loss = loss_of(calibrate(small, "--percentages", "--save=c.json"))
+    assert loss == pytest.approx(log_loss(BINARY, small["risk"] / 100))
+    assert (
+        "fitted to percentages" in cli("calibrate", "t.csv", "--target=y", "--load=c.json").stderr
+    )
+    named = one(risk_pct=1.05 * expit(MARGIN))
+    assert loss_of(calibrate(named)) == pytest.approx(log_loss(BINARY, named["risk_pct"] / 100))
+
+
+def test_an_array_is_dropped_by_its_name(cli):
+    np.savez("t.npz", logits=Z, probs=P, y=Y)
+    result = cli("calibrate", "t.npz", "--target=y", "--drop=probs", "--json")
+    assert loss_of(result) == pytest.approx(log_loss(Y, P))
 
 
 def test_one_column_of_decimal_commas_needs_the_separator(cli, calibrate):
