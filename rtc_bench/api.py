@@ -51,6 +51,10 @@ def replay(
     from rtc_bench.experiment.replay import replay as replay_folder
 
     origin = None if source is None else Path(source)
+    criteria, calibrators = (
+        [given] if isinstance(given, str) or callable(given) else given
+        for given in (criteria, calibrators)
+    )
     outcome = replay_folder(
         Path(results), criteria, calibrators, Console(), source=origin, held_back=held_back
     )

@@ -94,7 +94,7 @@ def rivals(
 ) -> list[Procedure]:
     """The built-in procedures that differ from the baseline as the named ones do."""
     found = [AUTO]
-    if any(one.criterion != baseline.criterion for one in named):
+    if any(one.criterion != baseline.criterion or one == baseline for one in named):
         found += [Procedure(rule, baseline.calibration) for rule in _SINGLE_STEP_CRITERIA]
     if any(one.calibration != baseline.calibration for one in named):
         found += [one for one in recorded(scores) if one.criterion == baseline.criterion]

@@ -55,6 +55,15 @@ def summary(
     experiments = [Evidence.of(one, question).labelled() for one in stored if len(one.scores)]
     if not any(one.question.has_answer_in(one.scores) for one in experiments):
         raise InputError(f"No run has a test {metric} for both the baseline and another procedure.")
+    is_answered = (
+        one.question.has_answer_in(one.scores)
+        for one in experiments
+        if one.name.endswith("-held-back")
+    )
+    if held_back and not any(is_answered):
+        raise InputError(
+            "The held-back datasets lack these scores. Run `replay --held-back` first."
+        )
     if form == Format.TEXT and not (everything or procedure):
         print(*overview(experiments, stored.served, _lay_out), sep="\n")
         return

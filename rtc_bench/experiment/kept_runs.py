@@ -49,10 +49,18 @@ class KeptRun:
         return {k: v for k, v in self.choices.items() if k not in averages and "keep" not in v}
 
 
+def replay_sets(store: Store) -> set[str]:
+    """The experiments whose logits are thinned, and which no `run` makes again."""
+    return {name for name, one in store.notes().items() if "thinned_to" in one["protocol"]}
+
+
 def with_logits(store: Store, source: Store) -> pd.DataFrame:
-    """The rows of the store's table of runs whose logits are in `source`."""
-    runs = store.read(RUNS, ["ties"], store.notes()).rows
-    return runs[[source.logits_folder(one).exists() for one in runs.get("training", ())]]
+    """The rows of the store's table of runs whose logits are in `source`, or should be."""
+    if (runs := store.read(RUNS, ["ties"], store.notes()).rows).empty:
+        return runs
+    is_there = runs["training"].map(lambda one: source.logits_folder(one).exists()).astype(bool)
+    present_sets = replay_sets(store) & set(runs.loc[is_there, "experiment"])
+    return runs[is_there | runs["experiment"].isin(present_sets)]
 
 
 def kept_runs(store: Store, source: Store) -> Iterator[KeptRun]:

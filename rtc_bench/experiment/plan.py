@@ -11,6 +11,7 @@ from rtc_bench.data.catalog_file import BELOW_FILTER
 from rtc_bench.data.dataset import Source
 from rtc_bench.experiment.definition import Experiment
 from rtc_bench.experiment.inspections import InspectedData, inspect_usable
+from rtc_bench.experiment.procedures import version_notes
 from rtc_bench.experiment.runs import Run, model_version, runs_on
 from rtc_bench.plugins.plugin import labels_of
 from rtc_bench.store.finished import FinishedRun, copied_rows, finished_searches
@@ -78,13 +79,13 @@ class Plan:
             unavailable=[source.name for source in self.unavailable],
             planned=len(self.runs),
             required=list(one.default_recording.required),
-            versions={p.name: p.version for p in (*one.criteria, *one.calibrators) if p.version},
             warnings={name: list(found.warnings) for name, found in data.items() if found.warnings},
             labels=labels_of(model=one.models, criterion=one.criteria, calibration=one.calibrators),
             provenance=[],
             families={name: family for name, family in families.items() if family},
             below_filter=small,
         )
+        notes |= version_notes([*one.criteria, *one.calibrators])
         runs = pd.DataFrame([run.planned for run in self.runs], columns=PLANNED_COLUMNS)
         return StoredPlan(notes, runs)
 

@@ -15,6 +15,7 @@ from rtc_bench.plugins.contracts import check_calibrator, check_criterion
 from rtc_bench.plugins.finding import find_plugins
 from rtc_bench.plugins.plugin import Plugin
 from rtc_bench.store.keys import procedure_key, split_version, versioned
+from rtc_bench.store.notes import ExperimentNotes
 from rtc_bench.store.tables import SIZES
 
 PRIOR_CRITERION = "ts-refinement-prior"
@@ -90,6 +91,14 @@ def with_calibrators(
 
 def stored_name(plugin: Plugin) -> str:
     return versioned(plugin.name, plugin.version)
+
+
+def version_notes(plugins: Sequence[Plugin]) -> ExperimentNotes:
+    own = [plugin for plugin in plugins if plugin.version]
+    return ExperimentNotes(
+        versions={plugin.name: str(plugin.version) for plugin in own},
+        code={stored_name(plugin): plugin.code for plugin in own},
+    )
 
 
 def find_criteria(given: Sequence[Any], suite: Suite, folders: Sequence[Path]) -> list[Plugin]:

@@ -60,6 +60,8 @@ class Recorder:
         self._snapshots: dict[int, Snapshot] = {}
         self.curve: dict[str, list[float]] = defaultdict(list)
         self.n_steps = 0
+        # The criteria that have returned NaN.
+        self.undefined: set[str] = set()
 
     def observe(
         self, val_logits: np.ndarray, predict_test: Callable[[], np.ndarray], number: int = 0
@@ -71,6 +73,7 @@ class Recorder:
         self.n_steps = number or self.n_steps + 1
         val = self.val_predictions(val_logits)
         values = {name: criterion(val) for name, criterion in self.criteria.items()}
+        self.undefined.update(name for name, value in values.items() if math.isnan(value))
         kept_by = {name for name, value in values.items() if self._rank(name, value)}
         sees_every_step = self._recording.curve or self.subsamples
         if not (kept_by or sees_every_step):

@@ -8,9 +8,15 @@ from typing import Any, NamedTuple
 from rtc_bench.calibration.calibrators import built_in
 from rtc_bench.errors import InputError
 from rtc_bench.experiment import procedures
-from rtc_bench.experiment.kept_runs import PLAIN_CRITERION, KeptRun, kept_runs, with_logits
+from rtc_bench.experiment.kept_runs import (
+    PLAIN_CRITERION,
+    KeptRun,
+    kept_runs,
+    replay_sets,
+    with_logits,
+)
 from rtc_bench.experiment.procedures import stored_name
-from rtc_bench.experiment.replay_run import Unusable, replay_run
+from rtc_bench.experiment.replay_run import Replayed, Unusable, replay_run
 from rtc_bench.experiment.suites import SUITES
 from rtc_bench.plugins.plugin import Plugin, labels_of
 from rtc_bench.progress import Listener
@@ -62,21 +68,24 @@ def replay(
     plugins = _find_plugins(runs, criteria, calibrators, listener.say)
 
     # Unusable logits are removed where `run` can make them again, so that it does.
-    thinned = {name for name, one in notes.items() if "thinned_to" in one["protocol"]}
-    n_lost, remedy, repeats = 0, "", Counter[bool | None]()
+    thinned = replay_sets(store)
+    n_lost, remedy, repeats, undefined = 0, "", Counter[bool | None](), Counter[str]()
     try:
         with listener.track([1.0] * len(runs)) as advance:
             for run in runs:
-                name, found = run.row["experiment"], replay_run(run, *plugins[run.suite.name])
+                name, found = run.row["experiment"], _judge(run, *plugins[run.suite.name])
                 if isinstance(found, Unusable):
                     n_lost += 1
                     remedy = _report(found, not source and name not in thinned, listener.say)
                 else:
                     store.add_pending([found.rows], {name: _notes(*plugins[run.suite.name])})
                     repeats[found.repeats] += 1
+                    undefined.update(found.undefined)
                 advance(1)
     finally:
         store.fold_pending()
+    for name, n_runs in undefined.items():
+        listener.say(f"{name} returned NaN in {counted(n_runs, 'run')}, and chose no such step.")
     if n_known := repeats[True] + repeats[False]:
         listener.say(
             f"Some of these procedures had scores already, which stay. They came out the same in "
@@ -86,6 +95,19 @@ def replay(
     return ReplayOutcome(read_results(store, names, held_back=held_back), n_lost, remedy)
 
 
+def _judge(
+    run: KeptRun, criteria: Sequence[Plugin], calibrators: Sequence[Plugin]
+) -> Replayed | Unusable:
+    try:
+        return replay_run(run, criteria, calibrators)
+    except InputError as error:
+        where = "{model} on {dataset}, split {split}".format_map(run.row)
+        raise InputError(
+            f"{error} That was in the run of {where}, and --debug shows the line. The scores of "
+            "the runs before it are stored."
+        ) from error
+
+
 def _open(folder: Path, source: Path | None, say: Say) -> tuple[Store, Store]:
     """The store that gets the rows, and the one that has the logits."""
     if source is None:
@@ -93,6 +115,8 @@ def _open(folder: Path, source: Path | None, say: Say) -> tuple[Store, Store]:
         return store, store
     if folder.resolve().is_relative_to(source.resolve()):
         raise InputError(f"--from never writes to {source}. Name a --results folder outside it.")
+    if not source.is_dir():
+        raise _no_logits(source)
     logits = open_to_read(source, say)
     if (runs := with_logits(logits, logits)).empty:
         raise _no_logits(source)
@@ -102,9 +126,10 @@ def _open(folder: Path, source: Path | None, say: Say) -> tuple[Store, Store]:
 
 
 def _no_logits(folder: Path) -> InputError:
+    cause = "" if folder.is_dir() else ", as there is no such folder"
     return InputError(
-        f"{folder} has no logits. Make some with `rtc-bench run --keep-logits`, or replay those "
-        "that come with a clone of rtc-bench: --from results/published."
+        f"{folder} has no logits{cause}. Make some with `rtc-bench run --keep-logits`, or replay "
+        "those that come with a clone of rtc-bench: --from results/published."
     )
 
 
@@ -130,7 +155,7 @@ def _report(logits: Unusable, can_be_remade: bool, say: Say) -> str:
     """Name the cause, and return the remedy."""
     if not can_be_remade:
         say(f"{logits.cause}, so its run is left out.")
-        return "Copy them again from where they came."
+        return "Delete their folders, and copy them again from where they came."
     for path in logits.files:
         path.unlink(missing_ok=True)
     say(f"{logits.cause}{', and is removed' if logits.files else ''}.")
@@ -139,8 +164,7 @@ def _report(logits: Unusable, can_be_remade: bool, say: Say) -> str:
 
 def _notes(criteria: Sequence[Plugin], calibrators: Sequence[Plugin]) -> ExperimentNotes:
     pairs = [procedure_key(PLAIN_CRITERION, stored_name(plugin)) for plugin in calibrators]
-    return ExperimentNotes(
+    return procedures.version_notes([*criteria, *calibrators]) | ExperimentNotes(
         required=[*map(stored_name, criteria), *pairs],
-        versions={p.name: p.version for p in (*criteria, *calibrators) if p.version},
         labels=labels_of(criterion=criteria, calibration=calibrators),
     )

@@ -1,7 +1,7 @@
 """Judging criteria and calibrators on the stored trajectory of one run."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +26,8 @@ class Replayed(NamedTuple):
     rows: Rows
     # Whether the procedures that the run already had came out as stored. None if it had none.
     repeats: bool | None
+    # The users' criteria that returned NaN at some step.
+    undefined: Collection[str]
 
 
 class Unusable(NamedTuple):
@@ -42,7 +44,8 @@ def replay_run(
     if trajectory.n_stored() < run.row["n_steps"]:
         for path in trajectory.cut_files():
             return Unusable(f"{path} is damaged", [path])
-        return Unusable(f"{trajectory.folder} lacks some steps")
+        fault = "lacks some steps" if trajectory.n_stored() else "is missing or empty"
+        return Unusable(f"{trajectory.folder} {fault}")
     new = {stored_name(plugin): plugin for plugin in criteria}
     try:
         recorder = _record(run, new, calibrators)
@@ -63,7 +66,7 @@ def replay_run(
         scores_table(run.row["config"]): list(score_rows(run.row, choices)),
         CURVES: list(curve_rows(case, curve)),
     }
-    return Replayed(rows, repeats)
+    return Replayed(rows, repeats, [new[n].name for n in recorder.undefined if new[n].version])
 
 
 def _record(run: KeptRun, new: dict[str, Plugin], calibrators: Sequence[Plugin]) -> Recorder | None:

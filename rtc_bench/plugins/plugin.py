@@ -7,7 +7,7 @@ from typing import Any
 
 from rtc_bench.errors import InputError
 from rtc_bench.plugins.pickling import dump_by_value, load_copy
-from rtc_bench.plugins.versions import SHORT_LABEL, ObjectHasher, version_of
+from rtc_bench.plugins.versions import SHORT_LABEL, ObjectHasher, code_hash, version_of
 
 
 class Plugin:
@@ -38,6 +38,7 @@ class Plugin:
         except Exception as error:
             raise InputError(f"{name} cannot be sent to a worker: {error}") from error
         self.version = version_of(object_hash, hasher.files | used, home)
+        self.code = code_hash(hasher.files, home)
 
     def copy(self) -> Any:
         """The target as the user gave it, without state from any earlier use."""

@@ -30,6 +30,11 @@ def version_of(object_hash: str, files: Iterable[Path], module_name: str) -> str
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
+def code_hash(files: Iterable[Path], module_name: str) -> str:
+    """Of the modules alone, which are the same whatever the plug-in's arguments."""
+    return version_of("", (file for file in files if file.suffix == ".py"), module_name)
+
+
 def _installed_sources(module_name: str) -> list[bytes]:
     """The package of a plug-in that is installed, which counts whole."""
     package = module_name.partition(".")[0]

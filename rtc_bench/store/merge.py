@@ -9,6 +9,7 @@ import pandas as pd
 
 from rtc_bench.errors import InputError, unknown
 from rtc_bench.files import copy_file
+from rtc_bench.npz import DamagedArraysError, load_arrays
 from rtc_bench.store.folder import Say, Store, lock
 from rtc_bench.store.keys import UNLISTED, content_key, procedure_key, versioned
 from rtc_bench.store.plans import StoredPlan, all_plans, enter_plan, stored_plans
@@ -72,7 +73,7 @@ def merge(
         for theirs in training_ids:
             ours = new_ids.get(theirs, theirs)
             if logits:
-                _copy_logits(source.logits_folder(theirs), target.logits_folder(ours))
+                _copy_logits(source.logits_folder(theirs), target.logits_folder(ours), say)
             path, copy = source.predictions_path(theirs), target.predictions_path(ours)
             if predictions and path.exists() and not copy.exists():
                 copy_file(path, copy)
@@ -176,10 +177,15 @@ def _new_runs(runs: pd.DataFrame, target: Store, say: Say) -> int:
     return runs.loc[~matching(runs, present, ["training"]), "training"].nunique()
 
 
-def _copy_logits(source: Path, target: Path) -> None:
+def _copy_logits(source: Path, target: Path, say: Say) -> None:
     if source.exists() and Trajectory(source).n_stored() > Trajectory(target).n_stored():
         for path in source.glob("*.npz"):
-            copy_file(path, target / path.name)
+            try:
+                load_arrays(path, (), others=True)
+            except DamagedArraysError:
+                say(f"{path} is damaged, and is not copied.")
+            else:
+                copy_file(path, target / path.name)
 
 
 def _apart(timings: StoredTable, target: Store) -> StoredTable:

@@ -29,6 +29,8 @@ class ExperimentNotes(TypedDict, total=False):
     required: list[str]
     # The most recent version of each plug-in criterion and calibrator.
     versions: dict[str, str]
+    # By NAME @ VERSION: a hash of its code, which the members of a sweep share until it is edited.
+    code: dict[str, str]
     # By dataset: why a verdict on it may mislead.
     warnings: dict[str, list[str]]
     # By the column that holds a plug-in's name, and by that name: its label in figures.
@@ -59,7 +61,7 @@ def _joined(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
     joined = {**old, **{field: new[field] for field in new if field not in old}}
     for field in old.keys() & new.keys():
         earlier, later = old[field], new[field]
-        if field in ("data", "models", "versions", "warnings", "families"):
+        if field in ("data", "models", "versions", "code", "warnings", "families"):
             joined[field] = earlier | later
         elif field == "labels":
             joined[field] = earlier | {k: earlier.get(k, {}) | later[k] for k in later}

@@ -37,6 +37,8 @@ def read_results(
     An experiment's held-back datasets are left out, or if `held_back` are one of their own.
     """
     plans = stored_plans(store)
+    if held_back:
+        names = [name if name in plans else name.removesuffix("-held-back") for name in names]
     for name in names:
         if name not in plans:
             raise unknown("experiment", name, plans)
@@ -64,9 +66,8 @@ def results_of_command(store: Store, plans: Mapping[str, StoredPlan]) -> Results
     notes, own = store.notes(), {}
     for name, plan in plans.items():
         joined = joined_notes([{name: notes[name]}, {name: plan.notes}])[name]
-        shared = {
-            field: joined[field] for field in ("required", "versions", "labels", "provenance")
-        }
+        fields = ("required", "versions", "code", "labels", "provenance")
+        shared = {field: joined[field] for field in fields}
         own[name] = StoredPlan(cast(ExperimentNotes, {**plan.notes, **shared}), plan.runs)
     return _results_of(store, own, SHOWN)
 
@@ -88,9 +89,10 @@ def _results_of(
     for name, plan in plans.items():
         scores, n_configs = _scores(store, stored[SCORES].rows_of(name), plan)
         notes[name] = _shown_notes(plan.notes, progress[name], n_configs)
+        versions = _current_versions(plan.notes)
         if len(scores):
             notes[name]["changes"] = _with_splits(notes[name]["changes"], scores["split"])
-            smaller = _smaller_searches(scores, n_configs, plan.notes["versions"])
+            smaller = _smaller_searches(scores, n_configs, versions)
             notes[name]["smaller_searches"] = smaller
             main = scores[scores["n_configs"].isin([0, n_configs])]
             scores = stack([main, *(_as_smaller_search(scores, size) for size in smaller)])
@@ -98,7 +100,7 @@ def _results_of(
             main = scores
         for schema in schemas:
             rows = scores if schema == SCORES else _of_runs(stored[schema].rows_of(name), main)
-            frames[schema].append(_with_plain_names(rows, plan.notes["versions"]))
+            frames[schema].append(_with_plain_names(rows, versions))
     return Results({s: StoredTable(s, stack(frames[s]), notes) for s in schemas})
 
 
@@ -121,6 +123,21 @@ def _scores(store: Store, rows: pd.DataFrame, plan: StoredPlan) -> tuple[pd.Data
 def _of_runs(rows: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """The rows of a curve or study that belong to the trainings, or the winners, of the scores."""
     return rows[matching(rows, scores, [*CASE, "training" if "training" in rows else "run"])]
+
+
+def _current_versions(notes: ExperimentNotes) -> dict[str, str]:
+    """The most recent versions, less the members of a sweep whose code has been edited since."""
+
+    def sweep_of(name: str) -> str:
+        return re.sub(r"(?s)(^[\w.-]+|:\w+)\(.*", r"\1", name)
+
+    code, asked = notes.get("code", {}), (one.rpartition(" + ")[2] for one in notes["required"])
+    latest = {sweep_of(split_version(one)[0]): code[one] for one in asked if one in code}
+    return {
+        name: version
+        for name, version in notes["versions"].items()
+        if code.get(versioned(name, version)) in (None, latest.get(sweep_of(name)))
+    }
 
 
 def _with_plain_names(rows: pd.DataFrame, versions: Mapping[str, str]) -> pd.DataFrame:

@@ -207,3 +207,39 @@ def test_a_rule_that_lacks_a_later_split_is_not_in_one_table_with_the_others(cli
     assert re.search(r"2 splits .* my_rules:rule\+TS .* on fewer splits than the rest", partial)
     cli("replay", "--criterion", "my_rules:rule")
     assert "on fewer splits" not in cli("summary").stdout
+
+
+SWEPT = "def rule(z, y, share=1):\n    return share * z.std()\n"
+
+
+@pytest.mark.parametrize("command", [["replay"], TREES])
+def test_after_an_edit_no_member_of_a_sweep_passes_for_the_new_code(cli, no_verdict, command):
+    def plain_names():
+        names = set(rtc_bench.load().scores["criterion"])
+        return sorted(name for name in names if name.startswith("mine") and "@" not in name)
+
+    cli(*TREES, "--keep-logits")
+    Path("mine.py").write_text(SWEPT)
+    members = ["mine.py:rule(share=2)", "mine.py:rule(share=3)"]
+    for member in members:
+        cli(*command, "--criterion", member)
+    assert plain_names() == members
+    Path("mine.py").write_text(SWEPT.replace("share *", "-share *"))
+    cli(*command, "--criterion", members[0])
+    assert plain_names() == members[:1]
+
+
+def test_a_rule_that_fails_or_gives_nan_on_real_logits_is_named_with_its_runs(cli, no_verdict):
+    Path("mine.py").write_text(
+        "def fails(z, y):\n    return 1 / 0\n"
+        "class Late:\n    n = 0\n    def __call__(self, z, y):\n"
+        "        self.n += 1\n        return -self.n if self.n < 3 else float('nan')\n"
+    )
+    cli(*TREES, "--keep-logits")
+    assert re.search(
+        r"run of xgboost on \S+, split 0", cli("replay", "--criterion=mine:fails").stderr
+    )
+    assert "mine:Late returned NaN in 2 runs" in cli("replay", "--criterion=mine:Late").stderr
+    assert set(
+        rtc_bench.replay(criteria="mine:Late").scores.query("criterion == 'mine:Late'")["step"]
+    ) == {2}

@@ -207,3 +207,29 @@ def test_a_folder_without_logits_is_named_and_nothing_is_written(cli):
     result = cli("replay", "--from", "absent", "--criterion", "logloss")
     assert (result.exit_code, "absent has no logits" in result.stderr) == (2, True)
     assert not list(Path().iterdir())
+
+
+def test_logits_that_a_clone_lacks_are_named(cli, source):
+    runs = pd.read_parquet(source / "runs.parquet")
+    shutil.rmtree(folder := source / "logits" / runs.query("dataset == 'cmc'")["training"].item())
+    result = cli("replay", "--from=set", "--criterion=mine.py:logloss")
+    assert (result.exit_code, f"{folder} is missing" in result.stderr) == (1, True)
+
+
+def test_the_open_tables_do_not_pass_for_the_final_check(cli, source):
+    replay = ["replay", "--from=set", "--criterion=mine.py:logloss"]
+    summary = ["summary", "--held-back", "--procedure=mine.py:logloss+ts"]
+    assert "TS-Ref.+TS" in cli(*replay, "--baseline=mine.py:logloss+ts").stdout
+    assert "Run `replay --held-back` first" in cli(*summary).stderr
+    cli(*replay, "--held-back")
+    assert cli(*summary, "--experiment=talent-replay-held-back").exit_code == 0
+
+
+def test_damaged_logits_are_not_exported_and_a_merge_makes_up_for_them(cli, source, made):
+    path = next(source.glob("logits/*/*.npz"))
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+    assert f"{path} is damaged" in cli("export", "copy", "--results=set").stderr
+    cli("merge", made / "set", "--results=copy")
+    assert cli("replay", "--results=copy", "--criterion=logloss", "--held-back").exit_code == 0
