@@ -5,9 +5,9 @@ import signal
 import threading
 import time
 import warnings
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psutil
@@ -17,6 +17,32 @@ from joblib.externals.loky import ProcessPoolExecutor
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "NUMBA", "NUMEXPR")
 }
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Put off Ctrl-C and SIGTERM, which could leave a lock taken and a pool's thread stuck."""
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [signal.SIGINT, signal.SIGTERM] if is_main else []
+    received: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda number, _: received.append(number))
+        for number in numbers
+        if callable(signal.getsignal(number))
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if received:
+            signal.raise_signal(received[0])
+
+
+@_uninterrupted()
+def finished(tasks: Collection[Future[Any]]) -> set[Future[Any]]:
+    """Those that are done, after waiting a moment for the first."""
+    return wait(tasks, timeout=0.2, return_when=FIRST_COMPLETED).done
 
 
 class Worker:
@@ -30,6 +56,7 @@ class Worker:
         self.device, self._idle_seconds = device, idle_seconds
         self._pool: ProcessPoolExecutor | None = None
 
+    @_uninterrupted()
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
         """Run `task`, in a new process if the last one has gone."""
         if self._pool is not None:
@@ -48,6 +75,19 @@ class Worker:
         )
         return self._pool.submit(task, *arguments)
 
+    def call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+        """What the function returns. After that many seconds, it is ended with a `TimeoutError`."""
+        task, deadline = self.submit(function, *arguments), time.monotonic() + seconds
+        try:
+            while not finished([task]):
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+        except BaseException:
+            self.kill()
+            raise
+        return task.result()
+
+    @_uninterrupted()
     def kill(self) -> None:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)

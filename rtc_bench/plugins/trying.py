@@ -21,14 +21,10 @@ def files_used(kind: str, pickled: bytes) -> set[Path]:
     """None are found for a model that crashes or hangs. Its runs report that."""
     if kind != "model":
         return _watch(kind, pickled)
-    task = _worker.submit(_watch_model, pickled, Path.cwd(), sys.path)
     try:
-        return task.result(TRIAL_SECONDS)
+        return _worker.call(TRIAL_SECONDS, _watch_model, pickled, Path.cwd(), sys.path)
     except (BrokenExecutor, TimeoutError):
         return set()
-    finally:
-        if not task.done():
-            _worker.kill()
 
 
 def _watch(kind: str, pickled: bytes) -> set[Path]:

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import BrokenExecutor, Future
 
 from rtc_bench.experiment.executors import resources
 from rtc_bench.experiment.executors.base import (
@@ -15,7 +15,7 @@ from rtc_bench.experiment.executors.base import (
 )
 from rtc_bench.experiment.runs import Run
 from rtc_bench.experiment.train import Failure, Outcome, WorkerOptions, attempt
-from rtc_bench.worker_process import Worker
+from rtc_bench.worker_process import Worker, finished
 
 # A run checks its own time limit between steps. This long after it, the step is taken to hang.
 GRACE_SECONDS = 120.0
@@ -59,6 +59,7 @@ def _execute(
     for_cpu = deque(run for run in ordered if not (any_gpu and run.model.uses_gpu))
     workers = [Worker(device) for device in devices]
     running: dict[Future[Outcome], tuple[Worker, Run, float]] = {}
+    done: set[Future[Outcome]] = set()
     died_once: set[str] = set()
 
     def start(worker: Worker, run: Run) -> None:
@@ -85,7 +86,7 @@ def _execute(
 
     def outcome_of(future: Future[Outcome], worker: Worker, run: Run) -> Outcome | None:
         """The outcome of a worker's run, or None if the run has been started again."""
-        if not future.done():
+        if future not in done:
             worker.kill()
             return Failure(f"a step hung past the time limit of {options.time_limit:g} s")
         try:
@@ -101,9 +102,9 @@ def _execute(
     try:
         start_idle_workers()
         while running:
-            wait(running, timeout=1, return_when=FIRST_COMPLETED)
+            done = finished(running)
             for future, (worker, run, deadline) in list(running.items()):
-                if not future.done() and time.monotonic() < deadline:
+                if future not in done and time.monotonic() < deadline:
                     continue
                 del running[future]
                 if (outcome := outcome_of(future, worker, run)) is None:

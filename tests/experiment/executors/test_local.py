@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 from sweeps import (
     SMALL,
+    TREES,
     assert_same_tables,
     causes,
     tables,
@@ -46,3 +50,28 @@ def test_a_hanging_step_is_killed(cli, faulty_models, use_worker, set_limit):
     set_limit("seconds until a step has hung", 0)
     assert cli(*SMALL, "--splits", 1, "--model", "hanging", "--time-limit", 1).exit_code == 1
     assert "hung" in causes(cli)["hanging"]
+
+
+# The signal comes just when the main thread has taken a lock that it shares with the pool's thread.
+INTERRUPTED_IN_A_LOCK = """
+import signal, sys, threading
+from rtc_bench.__main__ import main
+
+enter, entered = threading.Condition.__enter__, []
+
+def enter_and_signal(condition):
+    enter(condition)
+    if sys._getframe(2).f_code.co_name == "submit" and sys._getframe(1).f_code.co_name == "put":
+        entered.append(condition)
+        if len(entered) == 2:
+            signal.raise_signal(signal.SIGTERM)
+
+threading.Condition.__enter__ = enter_and_signal
+main()
+"""
+
+
+def test_an_interrupt_inside_the_pools_own_code_ends_the_command():
+    command = [sys.executable, "-c", INTERRUPTED_IN_A_LOCK, *TREES, "--jobs=1"]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (ended.returncode, "Interrupted" in ended.stderr) == (130, True)

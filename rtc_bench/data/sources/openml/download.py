@@ -22,13 +22,11 @@ def download_copy(openml_id: int, server: str, say: Say) -> None:
         if read_description(path := copy_path(openml_id, server)):
             return
         places = path.absolute(), scratch.absolute()
-        task = _worker.submit(make_copy, openml_id, server, *places, downloading.PATIENCE)
         try:
-            task.result(DEADLINE_SECONDS)
+            _worker.call(
+                DEADLINE_SECONDS, make_copy, openml_id, server, *places, downloading.PATIENCE
+            )
         except TimeoutError:
             raise ServerError(f"not done by the deadline of {DEADLINE_SECONDS:g} s.") from None
         except BrokenExecutor as error:
             raise FetchError("the process that fetched it died; is memory short?") from error
-        finally:
-            if not task.done():
-                _worker.kill()
