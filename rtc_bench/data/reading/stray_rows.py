@@ -61,7 +61,9 @@ def _drop_statistics(grid: Grid) -> None:
 
 
 def _drop_side_notes(grid: Grid) -> None:
-    for name in [one for one in grid.unnamed if one in grid.columns]:
+    choices = grid.choices
+    chosen = set(map(name_key, [*choices.drop, *choices.categorical, *choices.numerical]))
+    for name in [one for one in grid.unnamed if one in grid.columns and one not in chosen]:
         if len(cells := filled(grid.cells(name))) < len(grid.rows) / 20:
             if len(cells):
                 grid.leave_out(f"the nearly empty {name}, without a name", f", for {cite(cells)}")

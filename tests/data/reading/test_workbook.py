@@ -46,6 +46,7 @@ def test_a_note_beside_the_table_and_a_hidden_sheet_are_no_data(load, frame):
         book.sheets["Data"]["K2"], book.sheets["Data"]["L2"] = "Average", 12.5
         pd.concat([frame, frame]).to_excel(book, sheet_name="Old", index=False)
         book.sheets["Old"].sheet_state = "hidden"
+    assert load(Path("t.xlsx"), drop=("column 11",)).fingerprint() == load(frame).fingerprint()
     assert load(Path("t.xlsx")).fingerprint() == load(frame).fingerprint()
 
 
