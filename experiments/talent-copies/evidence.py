@@ -158,8 +158,13 @@ def controls(replayed: pd.DataFrame, whole: pd.DataFrame) -> str:
 
 
 def agreement(replayed: pd.DataFrame, whole: pd.DataFrame) -> str:
-    """How alike two studies judge the calibrated procedures that both have."""
-    shared = [procedure for procedure in recorded(whole) if procedure.calibration != "none"]
+    """How alike two studies judge the calibrated procedures that both have on most tables."""
+    n_datasets = whole.groupby(list(Procedure._fields))["dataset"].nunique()
+    shared = [
+        procedure
+        for procedure in recorded(whole)
+        if procedure.calibration != "none" and n_datasets[procedure] > n_datasets.max() / 2
+    ]
     keys, rows = ["model", *Procedure._fields], []
     ours, theirs = (against(one, BASELINE, *shared) for one in (replayed, whole))
     for model, both in ours.merge(theirs, on=keys, suffixes=("", "_whole")).groupby("model"):
