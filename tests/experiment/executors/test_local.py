@@ -54,8 +54,7 @@ def test_a_hanging_step_is_killed(cli, faulty_models, use_worker, set_limit):
 
 # The signal comes just when the main thread has taken a lock that it shares with the pool's thread.
 INTERRUPTED_IN_A_LOCK = """
-import signal, sys, threading
-from rtc_bench.__main__ import main
+import runpy, signal, sys, threading
 
 enter, entered = threading.Condition.__enter__, []
 
@@ -67,7 +66,7 @@ def enter_and_signal(condition):
             signal.raise_signal(signal.SIGTERM)
 
 threading.Condition.__enter__ = enter_and_signal
-main()
+runpy.run_module("rtc_bench", run_name="__main__")
 """
 
 
