@@ -399,6 +399,16 @@ def test_a_word_that_names_a_column_is_a_class(calibrate, names, prefix):
     assert_expected(calibrate(table([prefix + n for n in names], np.array(names)[LABELS])).answer)
 
 
+@pytest.mark.parametrize("names", [["NA", "cat", "dog"], ["-", "no", "yes"], ["a", "b", "null"]])
+def test_a_free_column_does_not_make_a_class_of_na(calibrate, names):
+    rows = table(["z0", "z1", "z2"], np.array(names)[LABELS])
+    assert "may be a class or a missing label. Add --missing=" in calibrate(rows, status=2).stderr
+
+
+def test_na_beside_other_regions_is_a_class_by_position(calibrate):
+    assert_expected(calibrate(table(labels=np.array(["AS", "EU", "NA"])[LABELS])).answer)
+
+
 def test_na_without_a_column_is_no_label(calibrate):
     rows = table(ANIMALS, [*ANIMALS[LABELS], "NA"], np.vstack([LOGITS, [1, 2, 3]]))
     assert_expected(calibrate(rows).answer)

@@ -48,9 +48,13 @@ _TIDY_DATE = {
     "^ | $": "",
 }
 _TIDY_MINUTES = {" |[ap]m|z|utc|gmt": "", r"([-+]\d\d)$": r"\1:00"}
+_DAY_FIRST_BY_CUSTOM = r"\D*\d+(\.|\W?[A-Za-z]{3}).*|\d{4}\D.*"
 _SEVERAL_FIELDS = rf"(?i).*(\d(st|nd|rd|th)?[^\da-z]+\d|\d\W*[a-z]{{3}}\D*\d\d\b|{YEAR}).*"
-# 1.2.10 is a version, 1 2 3 a list, and 2020/12 a fraction.
-_LOOKALIKES = r"\d\.\d+\.\d\d?|\d\d\.\d\.\d\d?|\d+ [\d ]+|\d{4}(?:[^-\d]\d+|-\d)"
+# 1.2.10 is a version, 1 2 3 a list, 2020/12 a fraction, and 3.1415 no month of the year 1415.
+_LOOKALIKES = (
+    r"\d\.\d+\.\d\d?|\d\d\.\d\.\d\d?|\d+ [\d ]+|\d{4}(?:[^-\d]\d+|-\d)"
+    r"|\d\d?\D(?:[03-9]\d|1[0-8]|2[1-9])\d\d"
+)
 
 
 def fits_format(cells: pd.Series, date_format: str | None) -> bool:
@@ -88,7 +92,7 @@ def read_dates(cells: pd.Series, date_format: str | None, only_order: bool = Fal
     if given := re.match(r"(?=.*%d)(?=.*%m)[^%]*%([dmy])", date_format or ""):
         first = next(field for field in _ORDERS if field[0] == given[1])
     else:
-        first = _settle(text, _plausible(text, readings), only_order)
+        first = _settle(text, _plausible(text, readings, only_order), only_order)
     return Parsed.of(cells, text, readings[first], kind="date", spelling=f"{first} first")
 
 
@@ -103,7 +107,9 @@ def _refuse_half_converted(text: pd.Series) -> None:
         raise ambiguity(text, reason, "Import the dates again as text, or pass them to --drop.")
 
 
-def _plausible(text: pd.Series, readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def _plausible(
+    text: pd.Series, readings: dict[str, np.ndarray], only_order: bool
+) -> dict[str, np.ndarray]:
     """The readings that fit. Days that are taken for years scatter the dates over decades."""
     read = {first: days[np.isfinite(days)] for first, days in readings.items()}
     n_most = max(len(read["day"]), len(read["month"]))
@@ -111,8 +117,8 @@ def _plausible(text: pd.Series, readings: dict[str, np.ndarray]) -> dict[str, np
         return {"year": readings["year"]}
     is_narrow = {first: len(days) and np.ptp(days) < 25 * 365 for first, days in read.items()}
     may_start_with_year = len(read["year"]) >= n_most and is_narrow["year"]
-    # With dots or a month's name, the day is presumed to come first.
-    is_presumed = matches(sample(text), r"\D*\d+(\.|\W?[A-Za-z]{3}).*|\d{4}\D.*").all()
+    # With dots or a month's name, the day is presumed to come first, but never to order rows.
+    is_presumed = not only_order and matches(sample(text), _DAY_FIRST_BY_CUSTOM).all()
     fits_day = not (np.isnan(readings["day"]) > np.isnan(readings["month"])).any()
     if is_presumed and fits_day and (is_narrow["day"] or not may_start_with_year):
         return {"day": readings["day"]}
@@ -194,15 +200,21 @@ def _seconds(text: pd.Series, formats: Sequence[str]) -> np.ndarray:
     return np.append(seconds, np.nan)[codes]
 
 
-def _with_centuries(moments: pd.DatetimeIndex, text: pd.Series) -> pd.DatetimeIndex:
-    """Years of two digits form one run, which starts after the widest gap among them."""
-    years = np.unique(moments.dropna().year % 100)
+def start_of_run(short_years: np.ndarray) -> int | None:
+    """Years of two digits form one run, which starts after the widest gap, if one stands out."""
+    years = np.unique(short_years)
     gaps = np.diff(years, prepend=years[-1] - 100)
-    if gaps.max() < 25 and gaps.max() < max(10, 2 * np.sort(gaps)[-2]):
+    stands_out = gaps.max() > 25 or gaps.max() >= max(10, 2 * np.sort(gaps)[-2])
+    return int(years[gaps.argmax()]) if stands_out else None
+
+
+def _with_centuries(moments: pd.DatetimeIndex, text: pd.Series) -> pd.DatetimeIndex:
+    years = moments.dropna().year.to_numpy() % 100
+    if (start := start_of_run(years)) is None:
         reason = "its years have two digits, and may be of either century"
         raise ambiguity(text, reason, "Write them with four, or pass the column to --drop.")
-    first = 2000 + years[gaps.argmax()]
-    if first > _LAST_USUAL_YEAR or first + 100 - gaps.max() > 2068:
+    first = 2000 + start
+    if first > _LAST_USUAL_YEAR or first + ((years - start) % 100).max() > 2068:
         first -= 100
     return moments.where(~(moments.year >= first + 100), moments - pd.DateOffset(years=100))
 

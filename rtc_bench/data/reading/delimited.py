@@ -25,11 +25,17 @@ Dialect = dict[str, Any]
 
 def read_delimited(grid: Grid, content: bytes, start: str) -> None:
     """Fill the grid from a file whose first lines are `start`."""
-    dialect = _dialect(start, grid.choices.sep, grid.choices.target)
+    target = grid.choices.target
+    dialect = _dialect(start, grid.choices.sep, target)
     grid.separator = separator = dialect["delimiter"]
     head = _head(start, **dialect)
     n_above = find_header(grid, head) + 1
     names = _names_of_fields(head[n_above - 1], head[n_above:], separator, start)
+    if len(names) == 1 and rows_naming([re.split(f"[{_SEPARATORS}]", names[0])], target):
+        raise InputError(
+            "each line is one cell, since quotes enclose it or --sep is not its separator. "
+            "In a spreadsheet, split the text into columns and save it again."
+        )
     n_rows = count_lines(content) - n_above
     check_size(n_rows, len(names))
     columns = None

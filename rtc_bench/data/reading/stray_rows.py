@@ -116,7 +116,7 @@ def _is_stray(grid: Grid, cells: pd.Series, target: str | None) -> bool:
         is_low = target in cells and index >= len(grid.rows) - _N_BOTTOM
         return is_low and (
             any(_adds_up(grid, name, index) for name in cells.index[is_number][:5])
-            or (is_number[target] and _sums_up_labels(grid.cells(str(target)).iloc[: index + 1]))
+            or (is_number[target] and _sums_up_labels(grid, str(target), index))
         )
     usual = _cells_of(grid, grid.rows[max(len(grid.rows) // 2, _N_TOP)])
     replaces_numbers = any(looks_like_number(usual.get(name, "")) for name in cells.index)
@@ -150,9 +150,10 @@ def _adds_up(grid: Grid, name: str, index: int) -> bool:
     return False
 
 
-def _sums_up_labels(labels: pd.Series) -> bool:
-    """Whether the last one is no label, but the count or the mean of the few kinds above it."""
-    numbers = pd.to_numeric(labels.astype(str).str.replace(",", "."), errors="coerce")
+def _sums_up_labels(grid: Grid, target: str, index: int) -> bool:
+    """Whether a cell is no label, but the count or the mean of the few kinds above it."""
+    labels = grid.cells(target).iloc[: index + 1]
+    numbers = pd.Series(NumberReader(grid).read(labels).values)
     last, above = numbers.iloc[-1], numbers.iloc[:-1].dropna()
     is_count = last == labels.count() - 1 and labels.nunique() < last / 5
     is_mean = last % 1 > 0 and (above % 1 == 0).all() and abs(last - above.mean()) <= 0.05

@@ -58,7 +58,7 @@ def read_target(grid: Grid, name: str, declared: bool) -> Categories:
 def _read_labels(cells: pd.Series) -> Categories:
     """A class too many would change every score, so each label must be one for certain."""
     labels = read_categories(cells, NO_VALUE)
-    words = {name_key(label) for label in labels.names if label not in MISSING_NUMBER}
+    words = _words(labels.names)
     are_answers = words <= YES | NO and words & YES and words & NO
     if are_answers and labels.numbers is None:
         labels = read_categories(cells, MISSING_NUMBER)
@@ -67,7 +67,7 @@ def _read_labels(cells: pd.Series) -> Categories:
         return cite(cells[labels.codes == labels.names.index(label) + 1])
 
     keep = f"--categorical {shlex.quote(cells.name)}"
-    if doubtful := _doubtful_labels(labels.names, words):
+    if doubtful := doubtful_labels(labels.names):
         remedy = f"Add --missing={shlex.quote(doubtful[0])}, or {keep} to keep it as a class."
         raise ambiguity(cells, f"{first(doubtful[0])} may be a class or a missing label", remedy)
     spellings: dict[object, str] = {}
@@ -79,8 +79,13 @@ def _read_labels(cells: pd.Series) -> Categories:
     return labels
 
 
-def _doubtful_labels(labels: Sequence[str], words: set[str]) -> list[str]:
+def _words(labels: Sequence[str]) -> set[str]:
+    return {name_key(label) for label in labels if label not in MISSING_NUMBER}
+
+
+def doubtful_labels(labels: Sequence[str]) -> list[str]:
     """Those such as NA and -, unless the others show that they are classes."""
+    words = _words(labels)
     classes = {"NA", "na"} if words & _REGIONS else {"-", "–"} if "+" in words else set()
     doubtful = [one for one in labels if _MARKER.fullmatch(_unquoted(one)) and one not in classes]
     if len(labels) == 3 and len(words & (YES | NO)) == 2:

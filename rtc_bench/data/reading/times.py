@@ -2,68 +2,72 @@
 
 import re
 import shlex
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from rtc_bench.data.reading.dates import MOST, YEAR, date_share, fits_format, read_dates
+from rtc_bench.data.reading.dates import (
+    MOST,
+    YEAR,
+    date_share,
+    fits_format,
+    read_dates,
+    start_of_run,
+)
 from rtc_bench.data.reading.grid import Grid
 from rtc_bench.data.reading.numbers import NumberReader, number_share
-from rtc_bench.data.reading.text import ambiguity, arrow, cite, figures, matches, sample, share
+from rtc_bench.data.reading.text import (
+    ambiguity,
+    arrow,
+    cite,
+    figures,
+    matches,
+    quoted,
+    sample,
+    share,
+)
 from rtc_bench.errors import InputError
 
-_DAY, _MONTH = r"(?P<day>[12]\d|3[01]|0?[1-9])", r"(?P<month>0[1-9]|1[0-2])"
-_FIRST_MONTH, _PERIOD = r"(?P<month>1[0-2]|0?[1-9])", r"(?P<month>[1-4]\d|5[0-3]|0?[1-9])"
-_LONG_YEAR, _SHORT_YEAR = f"(?P<year>{YEAR})", r"(?P<year>\d\d)"
+# By `strptime`'s letters, from the coarsest field to the finest.
+_FIELDS = {
+    "Y": YEAR,
+    "y": r"\d\d",
+    "m": "1[0-2]|0?[1-9]",
+    "W": r"[1-4]\d|5[0-3]|0?[1-9]",
+    "j": r"[0-3]\d\d|[1-9]\d?",
+    "d": r"[12]\d|3[01]|0?[1-9]",
+}
+_ORDERS = "dmY mdY Ymd Ydm dmy mdy ymd dm md mY Ym my ym WY YW Wy yW jY Yj"
+# Every way to write a date that is also a number: its fields run together, or around a mark.
+_FORMATS = [
+    "".join(f"%{field}{mark}" for field, mark in zip(order, marks, strict=True))
+    for order in _ORDERS.split()
+    for marks in product(("", ".", ","), repeat=len(order))
+    if len("".join(marks[:-1])) <= 1 and marks[-1] != ","
+]
 _CLOCK = r"(?:(?:[01]\d|2[0-3])(?:[0-5]\d){0,2})?"
-# Months, quarters and weeks, which have one order: 01.2021, 012021, Q1 2021, 2021-W05.
+# Months, quarters and weeks, which have one order: 01.2021, 012021, Q1 2021, 1Q2021, 2021-W05.
 _PERIODS = (
-    f"(?i:[QHWM]|[CK]W)? ?{_PERIOD}[-/., ]?{_LONG_YEAR}",
-    f"{_LONG_YEAR}(?:[-/ ]|[-/ ]?(?i:[QHWM]|[CK]W) ?){_PERIOD}",
+    f"(?i:[QHWM]|[CK]W)? ?(?P<W>{_FIELDS['W']})(?i:[QH])?[-/., ]?(?P<Y>{YEAR})",
+    f"(?P<Y>{YEAR})(?:[-/ ]|[-/ ]?(?i:[QHWM]|[CK]W) ?)(?P<W>{_FIELDS['W']})",
 )
-# Dates that are also plausible as numbers, which then sort differently.
-_WHOLE_DATES = (
-    _DAY + _MONTH + _SHORT_YEAR + _CLOCK,
-    _FIRST_MONTH + r"(?P<day>[0-3]\d)" + _SHORT_YEAR + _CLOCK,
-    _LONG_YEAR + r"(?P<day>[0-3]\d)" + _MONTH,
-)
-_PARTS_OF_DATES = (
-    r"(?P<day>\d{1,3})" + _LONG_YEAR,
-    f"{_FIRST_MONTH}[.,]?{_SHORT_YEAR}",
-    _DAY + _MONTH,
-    rf"{_DAY}[.,]{_FIRST_MONTH}\.?",
-    f"{_DAY}[.,]?{_FIRST_MONTH}{_LONG_YEAR}",
-    f"{_LONG_YEAR}[.,]?{_PERIOD}",
-    _LONG_YEAR + _FIRST_MONTH + _DAY,
-)
-_WEEK = f"{_PERIOD}[.,]?{_SHORT_YEAR}"
-# Those of them that fit are offered in a refusal.
-_FORMATS = (
-    *("%d%m%y", "%m%d%y", "%y%m%d", "%Y%d%m", "%m%y", "%y%m", "%d%m", "%m%d", "%y"),
-    *("%m.%y", "%y.%m", "%Y.%m", "%d.%m", "%m.%d", "%d.%m."),
-)
-_FIELDS = {"year": 10_000, "month": 100, "day": 1}
-# The last two digits of a counter take more values than years do.
-_MAX_YEARS = 40
 
 
 def are_dates_in_digits(cells: pd.Series) -> bool:
     """Whether numbers are like 31012021, 2021013109 or 01.2021. Those like 310121 are refused."""
-    starts = arrow(cells)[:50].drop_null()[:5].to_pylist()
-    if (
-        sum(bool(re.fullmatch(rf"\s*(\d{{5,14}}(\.0)?|\d\d?\.{YEAR})\s*", str(n))) for n in starts)
-        < 3
-    ):
+    starts = map(str, arrow(cells)[:50].drop_null()[:5].to_pylist())
+    if sum(bool(re.fullmatch(rf"\s*(\d{{5,14}}(\.0)?|\d\d?\.{YEAR})\s*", n)) for n in starts) < 3:
         return False
     text = sample(cells)
     n_days = text.str.replace(YEAR, "", n=1, regex=True).str[:4].nunique()
     # Chance makes no such column, unless its numbers all lie close together.
     if n_days > 2 and date_share(text) >= 0.9:
         return True
-    for pattern in _WHOLE_DATES:
+    for pattern in map(_pattern, ("%d%m%y", "%m%d%y", "%Y%d%m")):
         if share(text, pattern) > 0.95:
-            fields = text.str.extract(f"^{pattern}$")
-            if min(fields["day"].nunique() - 7, fields["month"].nunique()) > 5:
+            fields = _fields(text, pattern)
+            if fields["d"].nunique() > 12 and fields["m"].nunique() > 5:
                 raise _number_or_date(text[matches(text, pattern)])
     return False
 
@@ -83,24 +87,58 @@ def read_times(grid: Grid, name: str) -> np.ndarray:
     few = sample(text)
     for pattern in _PERIODS:
         if share(few, pattern) > MOST:
-            return _sort_keys(text, pattern)
+            return _sort_keys(_fields(text, pattern))
     if date_share(text) >= MOST or date_share(text) > number_share(cells):
         return read_dates(text, date_format, only_order=True).values
     numbers = NumberReader(grid).read(cells)
     if numbers.unit:  # As in "3 days ago" or "9 pm", a larger number need not be later.
         reason = f"{cite(cells)} may count forwards or backwards"
         raise ambiguity(cells, reason, f"If forwards, add --numerical {shlex.quote(name)}.")
-    # Years and short counters look like a few weeks, as 1999 and 2000 look like the 19th and 20th.
-    weeks = [_WEEK] if few.str[:-2].nunique() > 12 else []
-    for pattern in (*_WHOLE_DATES, *_PARTS_OF_DATES, *weeks):
-        if share(few, pattern) > MOST:
-            keys = _sort_keys(text, pattern)[np.argsort(numbers.values, kind="stable")]
-            keys = keys[~np.isnan(keys)]
-            if (np.diff(keys) < 0).any() and len(np.unique(keys // 10_000)) <= _MAX_YEARS:
-                raise _number_or_date(text[matches(text, pattern)])
+    if len(few) and np.isnan(numbers.values).all():
+        raise InputError(
+            f"--time needs a date or a number in every row, but {quoted(name)} has {cite(few)}. "
+            + _ask_for_format(few)
+        )
+    for pattern in map(_pattern, _fitting_formats(few)):
+        if _are_in_another_order(_fields(text, pattern), numbers.values):
+            raise _number_or_date(text[matches(text, pattern)])
     if _may_cross_a_century(numbers.values):
         raise _number_or_date(text.dropna())
     return numbers.values
+
+
+def _fitting_formats(few: pd.Series) -> list[str]:
+    return [one for one in _FORMATS if share(few, _pattern(one)) > MOST]
+
+
+def _pattern(date_format: str) -> str:
+    """A field may lack its leading zero where a mark, an end or a year in full sets it apart."""
+    parts, pattern = re.findall(r"%(.)([.,]?)", date_format), ""
+    for index, (field, mark) in enumerate(parts):
+        is_apart = index == 0 or (parts[index - 1][1] and (mark or index == len(parts) - 1))
+        digits = _FIELDS[field].replace("0?", "0?" if is_apart or "Y" in date_format else "0")
+        pattern += f"(?P<{field}>{digits}){re.escape(mark)}"
+    return pattern + _CLOCK if len(parts) == 3 else pattern
+
+
+def _fields(text: pd.Series, pattern: str) -> pd.DataFrame:
+    return text.str.extract(f"^{pattern}$").astype("float64[pyarrow]")
+
+
+def _sort_keys(fields: pd.DataFrame) -> np.ndarray:
+    ranked = fields[[field for field in _FIELDS if field in fields]]
+    return np.polyval(ranked.to_numpy(float, na_value=np.nan).T, 1000)
+
+
+def _are_in_another_order(fields: pd.DataFrame, numbers: np.ndarray) -> bool:
+    """Whether these are dates that sort unlike their numbers."""
+    # The end of a counter fits as a year of two digits, but spreads over all such years.
+    if "y" in fields:
+        has_few_weeks = "W" in fields and fields["W"].nunique() <= 12
+        if has_few_weeks or start_of_run(fields["y"].dropna().to_numpy(int)) is None:
+            return False
+    keys = _sort_keys(fields)[np.argsort(numbers, kind="stable")]
+    return bool((np.diff(keys[~np.isnan(keys)]) < 0).any())
 
 
 def _may_cross_a_century(values: np.ndarray) -> bool:
@@ -108,20 +146,18 @@ def _may_cross_a_century(values: np.ndarray) -> bool:
     if not len(values := values[np.isfinite(values)]) or values.min() < 0:
         return False
     years = np.unique(values // 10.0 ** (len(str(int(values.max()))) - 2))
-    return bool(years[0] <= 5 and years[-1] >= 95 and np.diff(years).max() >= 100 - _MAX_YEARS)
-
-
-def _sort_keys(text: pd.Series, pattern: str) -> np.ndarray:
-    fields = text.str.extract(f"^{pattern}$").astype("float64[pyarrow]")
-    return fields.to_numpy(float, na_value=np.nan) @ [_FIELDS[name] for name in fields]
+    return bool(years[0] <= 5 and years[-1] >= 95 and np.diff(years).max() >= 60)
 
 
 def _number_or_date(text: pd.Series) -> InputError:
-    formats = " or ".join(repr(one) for one in _FORMATS if fits_format(text, one))
-    as_date = f"such as {formats}" if formats else "or write it like 2024-01-31 or 2024-W05"
-    return ambiguity(
-        text,
-        f"{cite(text)} may be a number or a date, which sort differently",
-        f"For a date add --date-format, {as_date}. Otherwise add --numerical "
-        f"{shlex.quote(text.name)}.",
-    )
+    reason = f"{cite(text)} may be a number or a date, which sort differently"
+    as_number = f"If it is a number, add --numerical {shlex.quote(text.name)}."
+    return ambiguity(text, reason, f"{_ask_for_format(text)} {as_number}")
+
+
+def _ask_for_format(text: pd.Series) -> str:
+    offered = [*_fitting_formats(few := sample(text)), "%y", "%b-%y", "%m/%y"]
+    # `strptime` reads no week without its day.
+    formats = " or ".join(repr(one) for one in offered if "W" not in one and fits_format(few, one))
+    example = f"such as {formats}" if formats else "or write it like 2024-01-31 or 2024-W05"
+    return f"For a date add --date-format, {example}."

@@ -1,5 +1,8 @@
 """--time puts the rows in their true order, or refuses."""
 
+import re
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,13 +31,15 @@ def test_days(load, pattern):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["%m.%Y", "%m/%Y", "%m-%Y", "%m%Y", "%Y%m", "%Y.%m", "%Y/%m", "%b %Y", "01/%m/%Y", "%d-%b-%y"],
+    ["%m.%Y", "%m/%Y", "%m-%Y", "%m%Y", "%Y%m", "%Y.%m", "%Y/%m", "%b %Y", "01/%m/%Y", "01.%m.%Y"],
 )
 def test_months(load, pattern):
     assert_ordered(load, MONTHS.dt.strftime(pattern), MONTHS)
 
 
-@pytest.mark.parametrize("pattern", ["{y}Q{q}", "Q{q} {y}", "{y}-W{w:02}", "{w}.{y}", "KW {w}/{y}"])
+@pytest.mark.parametrize(
+    "pattern", ["{y}Q{q}", "Q{q} {y}", "{q}Q{y}", "{y}-W{w:02}", "{w}.{y}", "KW {w}/{y}"]
+)
 def test_quarters_and_weeks(load, pattern):
     periods = [{"y": day.year, "q": day.quarter, "w": day.day_of_year // 7 + 1} for day in DAYS]
     truth = [100 * one["y"] + one["q" if "{q" in pattern else "w"] for one in periods]
@@ -57,6 +62,9 @@ def test_dates_that_were_stored_as_numbers(load, truth, pattern, kind, parquet):
         np.arange(1990, 2024).repeat(5),
         np.arange(200) / 4 + 1990,
         np.arange(500) / 100,
+        np.arange(100, 5000, 10),
+        np.arange(1_600_000_000, 1_700_000_000, 400_000),
+        *(np.random.default_rng(0).uniform(1, 12, 300).round(digits) for digits in range(2, 7)),
     ],
 )
 def test_numbers(load, numbers):
@@ -81,7 +89,7 @@ def test_numbers(load, numbers):
                 "%y-%b-%d",
             )
         ),
-        *((MONTHS, one) for one in ("%m.%y", "%m%y", "%m/%y", "%b-%y", "%y-%m-%d")),
+        *((MONTHS, one) for one in ("%m.%y", "%m%y", "%m/%y", "%b-%y", "%y-%m-%d", "%d-%b-%y")),
     ],
 )
 def test_an_order_in_doubt_needs_the_flag(load, truth, pattern):
@@ -92,6 +100,7 @@ def test_an_order_in_doubt_needs_the_flag(load, truth, pattern):
 
 
 YEAR_2021 = DAYS[DAYS.dt.year == 2021]
+HALF_A_CENTURY = pd.Series(pd.date_range("1970-01-01", "2024-12-01", freq="5MS"))
 ACROSS_2000 = pd.Series(pd.date_range("1994-01-01", "2005-12-01", freq="MS"))
 
 
@@ -102,6 +111,10 @@ ACROSS_2000 = pd.Series(pd.date_range("1994-01-01", "2005-12-01", freq="MS"))
         (YEAR_2021, [f"{day.day}.{day.month}" for day in YEAR_2021], "%d.%m"),
         (MONTHS, MONTHS.dt.strftime("%Y.%m").astype(float), "%Y.%m"),
         (MONTHS, MONTHS.dt.strftime("%m.%y"), "%m.%y"),
+        (MONTHS, MONTHS.dt.strftime("%b-%y"), "%b-%y"),
+        (YEAR_2021, [f"{day.month}.{day.day}" for day in YEAR_2021], "%m.%d"),
+        (DAYS, DAYS.dt.strftime("%d.%m%Y"), "%d.%m%Y"),
+        (HALF_A_CENTURY, HALF_A_CENTURY.dt.strftime("%m%y"), "%m%y"),
         (ACROSS_2000, ACROSS_2000.dt.strftime("%y%m15"), "%y%m%d"),
         (ACROSS_2000, ACROSS_2000.dt.strftime("%y%m"), "%y%m"),
         (ACROSS_2000.dt.year, ACROSS_2000.dt.strftime("%y"), "%y"),
@@ -118,6 +131,20 @@ def test_weeks_and_unpadded_days_are_not_sorted_as_numbers(load, form):
     written = [form.format(w=day.week, y=day.year % 100, m=day.month, d=day.day) for day in DAYS]
     with pytest.raises(InputError, match="number or a date"):
         assert_ordered(load, written, DAYS)
+
+
+@pytest.mark.parametrize("order", ["dmY", "mdY", "Ymd", "dmy", "mdy", "ymd"])
+@pytest.mark.parametrize("padding", ["", "-"])
+def test_no_way_to_write_a_date_in_digits_and_points_gives_a_wrong_order(load, order, padding):
+    for days, marks in product((DAYS, DAYS[DAYS.dt.day <= 12]), product(("", "."), repeat=2)):
+        if padding and "y" in order and not all(marks):
+            continue  # Nobody could read 1121 back.
+        first, second, third = (f"%{padding}{one}" for one in order)
+        written = days.dt.strftime(first + marks[0] + second + marks[1] + third)
+        try:
+            assert_ordered(load, written, days)
+        except InputError as error:
+            assert re.search(r"in row \d+.*--date-format", str(error))
 
 
 def test_a_date_that_was_formatted_as_a_number(load):
