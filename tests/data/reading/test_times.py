@@ -136,6 +136,7 @@ def test_weeks_and_unpadded_days_are_not_sorted_as_numbers(load, form):
 @pytest.mark.parametrize("order", ["dmY", "mdY", "Ymd", "dmy", "mdy", "ymd"])
 @pytest.mark.parametrize("padding", ["", "-"])
 def test_no_way_to_write_a_date_in_digits_and_points_gives_a_wrong_order(load, order, padding):
+    refusals = []
     for days, marks in product((DAYS, DAYS[DAYS.dt.day <= 12]), product(("", "."), repeat=2)):
         if padding and "y" in order and not all(marks):
             continue  # Nobody could read 1121 back.
@@ -144,7 +145,8 @@ def test_no_way_to_write_a_date_in_digits_and_points_gives_a_wrong_order(load, o
         try:
             assert_ordered(load, written, days)
         except InputError as error:
-            assert re.search(r"in row \d+.*--date-format", str(error))
+            refusals.append(str(error))
+    assert [one for one in refusals if not re.search(r"in row \d+.*--date-format", one)] == []
 
 
 def test_a_date_that_was_formatted_as_a_number(load):
