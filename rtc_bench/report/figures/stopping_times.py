@@ -21,7 +21,12 @@ def stopping_table(scores: pd.DataFrame) -> pd.DataFrame:
 def draw_stopping_times(table: pd.DataFrame) -> Figure:
     colours = style.model_colours(table)
     criteria = [rule.criterion for rule in recorded(table)]
-    names = [labels.short(criterion_label(criterion)) for criterion in criteria]
+    counts, n_datasets = table.groupby("criterion")["dataset"].nunique(), table["dataset"].nunique()
+    names = [
+        labels.short(criterion_label(one))
+        + (f" ({counts[one]} of {n_datasets} datasets)" if counts[one] < n_datasets else "")
+        for one in criteria
+    ]
     n_columns = max(1, min(3, style.across(_BOXES_ACROSS) // len(names)))
     figure, all_axes = style.panels(
         len(colours), 3.6 + 2 * style.tick_room(names), n_columns=n_columns

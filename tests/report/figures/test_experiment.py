@@ -31,7 +31,7 @@ def test_plug_ins_are_drawn_and_one_that_runs_lack_shrinks_nothing():
     assert calibrators == {"TS": 2, "Affine": 2, "SVS": 2, "SMS": 1, "mine:Platt": 2}
     assert "2 runs on b" in caption_of(figures["calibrators-default"])
     ticks = [tick.get_text() for tick in figures["stopping-times-all"].axes[0].get_xticklabels()]
-    assert ticks[-3:] == ["TS-Ref.-Prior", "a/b.py:Rule", "bare:rule"]
+    assert ticks[-3:] == ["TS-Ref.-Prior", "a/b.py:Rule", "bare:rule (1 of 2 datasets)"]
     assert "split 1" in figures["training-curve-a"].get_suptitle()
     assert "with a prior" in figures["validation-subsamples-prior"].get_suptitle()
 
