@@ -40,7 +40,7 @@ def test_the_reference_page_has_every_public_name():
 
 
 @pytest.mark.filterwarnings("ignore::rtc_bench.TemperatureBoundWarning")
-def test_the_readmes_loop_and_plug_in_run(cli):
+def test_the_readmes_loop_runs():
     text = PAGES[0].read_text("utf-8")
     torch.manual_seed(0)
     x, model = torch.randn(300, 4), torch.nn.Linear(4, 2)
@@ -55,8 +55,11 @@ def test_the_readmes_loop_and_plug_in_run(cli):
     names |= {"x_val": x[30:200], "y_val": y[30:200], "x_test": x[200:]}
     exec(re.search(r"```py\n(.*?)```", text, re.S)[1], names)
     assert (names["probabilities"].argmax(dim=1) == y[200:]).float().mean() > 0.6
-    shutil.copytree(ROOT / "examples", "examples")
-    (line,) = re.findall(r"^rtc-bench (.*plugins.py.*)", text, re.M)
+
+
+def test_the_first_command_of_the_plugins_page_runs(cli):
+    shutil.copy(ROOT / "examples/plugins.py", ".")
+    line = re.search(r"^rtc-bench (.*)", (ROOT / "docs/plugins.md").read_text("utf-8"), re.M)[1]
     assert "Smoothed+TS" in cli(*line.split(), "--steps", 5, "--max-rows", 300).stdout
 
 

@@ -128,7 +128,7 @@ def claims(by_setting: Mapping[str, Evidence]) -> str:
 
 def robustness(scores: pd.DataFrame) -> str:
     kept = scores[~scores["dataset"].isin(members("leak", "repeated-rows"))]
-    rows = against(kept, BASELINE, REFINE_THEN_CALIBRATE, AVERAGE)
+    rows = against(kept, BASELINE, REFINE_THEN_CALIBRATE)
     return across_models(rows, {"Procedure": procedure_text}, changes_text)
 
 
@@ -236,7 +236,7 @@ def all_parts(folder: str) -> dict[str, str]:
         tuned_evidence(results["talent-tuned"]),
     )
     both = pd.concat(against(e.scores, BASELINE, REFINE_THEN_CALIBRATE) for e in (default, tuned))
-    images = against(evidence["cifar"].scores, BASELINE, REFINE_THEN_CALIBRATE, AVERAGE, CONTROL)
+    images = against(evidence["cifar"].scores, BASELINE, REFINE_THEN_CALIBRATE)
     beyond = against(default.scores, BASELINE, PRIOR, *TOP_TEN)
     tested = hypotheses(results["talent-default"], members("unrelated"))
     return {
@@ -251,7 +251,7 @@ def all_parts(folder: str) -> dict[str, str]:
             tested, {"Against": lambda row: f"{row.baseline} ({row.hypothesis})"}, changes_text
         ),
         "controls": controls(evidence["talent-replay"].scores, default.scores),
-        "images": in_full(images, c.DATASET, c.PROCEDURE),
+        "images": in_full(images, c.DATASET),
         "agreement": agreement(evidence["talent-replay"].scores, default.scores),
     }
 

@@ -97,6 +97,7 @@ def calibrate(
 
 
 def _as_json(outcome: "Outcome") -> dict[str, Any]:
+    """Users' programs read these keys. Unlike `refinement`, `ts_refinement` is smoothed."""
     fit, answer = outcome.assessment, dict[str, Any]()
     if fit:
         answer = {

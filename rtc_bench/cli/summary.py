@@ -47,6 +47,7 @@ def summary(
     from rtc_bench.report.overview import overview
     from rtc_bench.report.sentences import caveats
     from rtc_bench.report.tables import formats
+    from rtc_bench.store.reading import HELD_BACK
 
     stored = read_results(results, experiment or (), scores_only=True, held_back=held_back)
     if stored.scores.empty:
@@ -58,7 +59,7 @@ def summary(
     is_answered = (
         one.question.has_answer_in(one.scores)
         for one in experiments
-        if one.name.endswith("-held-back")
+        if one.name.endswith(HELD_BACK)
     )
     if held_back and not any(is_answered):
         raise InputError(

@@ -30,6 +30,7 @@ class Entry(BaseModel):
     url: Annotated[str, Field(pattern=r"^https?://[\w.:@%-]+(/.*)?$")] | None = None
     sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
     target: str | None = None
+    # OpenML names no default target, so a dry run counts no runs for it.
     unlabelled: bool = False
     rows: _Count | None = None
     features: _Count | None = None

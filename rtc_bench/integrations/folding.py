@@ -18,6 +18,10 @@ _ADAPTERS = {
 def fold(model: Any, calibrator: Any, example: Any = None) -> Any:
     """Change a trained model in place, so that its own predictions are calibrated, and return it.
 
+    A booster's logits are its raw scores, except in LightGBM's `rf` mode or with its `sigmoid` set,
+    where they are the log of the predicted probabilities. For a last layer without a bias, pass
+    `intercept=False` to `fit_calibrator`.
+
     Args:
         model: of XGBoost, LightGBM or CatBoost, also as a scikit-learn classifier; or of torch.
         calibrator: an `auto` calibrator, fitted to this model's logits on held-out rows.

@@ -39,6 +39,9 @@ class LightningStopper(NetworkAdapter, Callback):
     ends with the best weights that were validated, calibrated. They are also saved as the trainer's
     best checkpoint, which `trainer.test()` loads.
 
+    The weights of `WeightAveraging` are validated, but usually not the final average of
+    `StochasticWeightAveraging`, which then cannot be chosen.
+
     The sanity check is not scored, and `ModelCheckpoint` can monitor `val_criterion`. Checkpoints
     from during the training are not calibrated, and hold a copy of the best weights to resume from.
     """

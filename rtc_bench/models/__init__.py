@@ -1,4 +1,8 @@
-"""The built-in models: every `Model` subclass with a name in a file below here."""
+"""The built-in models: every `Model` subclass with a name in a file below here.
+
+The tabular networks exist twice: as torch modules for a GPU, and with a written-out backward pass
+for a CPU. Tests hold the two equal.
+"""
 
 import pkgutil
 from functools import cache

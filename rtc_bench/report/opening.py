@@ -12,6 +12,7 @@ from rtc_bench.analysis.question import Question
 from rtc_bench.analysis.served import served_comparisons
 from rtc_bench.report import labels
 from rtc_bench.report.sentences import effect, scope, too_few
+from rtc_bench.report.tables.columns import size_text
 
 _CLAIM = (
     "The paper claims that you get better probabilities if you stop training at the lowest "
@@ -61,7 +62,11 @@ def _what_to_use(served: pd.DataFrame) -> Iterator[str]:
     )
     yield f"We compared it with the library's own early stopping on {scope(plain)}."
     yield f"Without class weights it {effect(plain)}."
-    yield f"With class weights it {effect(weighted)}."
+    if len(weighted) > 2 and (weighted["finding"] == Finding.BETTER).all():
+        least, most = map(size_text, weighted["typical"].abs().agg(["min", "max"]))
+        yield f"With class weights all of them gain, typically by {least} to {most}%."
+    else:
+        yield f"With class weights it {effect(weighted)}."
     stopping = served_comparisons(served, AUTO_CONTROL)
     if helped := set(stopping.loc[stopping["finding"] == Finding.BETTER, "model"]):
         names = labels.listed(

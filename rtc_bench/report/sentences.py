@@ -62,9 +62,9 @@ def too_few(rows: pd.DataFrame, purpose: str) -> str:
 
 def effect(rows: pd.DataFrame, metric: str = "logloss") -> str:
     """What one procedure does, as in "typically lowers test logloss by 2.0% for MLP"."""
-    cases, is_mixed = defaultdict(list), rows["unit"].nunique() > 1
+    cases = defaultdict(list)
     for row in by_model(rows).itertuples():
-        name = case_label(row) if is_mixed or row.unit == "seed" else labels.model_label(row.model)
+        name = _case_name(row, rows)
         if row.finding in (Finding.BETTER, Finding.WORSE):
             name = f"{size_text(abs(row.typical))}% for {name}{where_it_differs(row)}"
         cases[row.finding].append(name)
@@ -74,6 +74,14 @@ def effect(rows: pd.DataFrame, metric: str = "logloss") -> str:
         _CLAUSES[finding].format(loss=loss, cases=labels.listed(cases[finding]))
         for finding, loss in zip(found, losses, strict=True)
     )
+
+
+def _case_name(row: Any, rows: pd.DataFrame) -> str:
+    """What tells a comparison from the others: its model, its dataset or both."""
+    if rows["unit"].nunique() == 1 and row.unit != "seed":
+        return labels.model_label(row.model)
+    is_one_network = len(rows) > 1 and rows["model"].nunique() == rows["unit"].nunique() == 1
+    return row.dataset if is_one_network else case_label(row)
 
 
 def where_it_differs(row: Any) -> str:

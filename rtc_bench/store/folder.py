@@ -1,4 +1,9 @@
-"""A results folder: reading its tables, and adding to them without ever losing a row."""
+"""A results folder: reading its tables, and adding to them without ever losing a row.
+
+Beside the tables, `store.json` has the format's version and each table's number of rows.
+`failures/` holds tracebacks, `checkpoints/` the state of unfinished runs, `predictions/` the logits
+for `calibrators`, and `logits/` those of --keep-logits.
+"""
 
 import hashlib
 import json

@@ -28,6 +28,9 @@ from rtc_bench.store.plans import (
 from rtc_bench.store.results import SHOWN, Results
 from rtc_bench.store.tables import CASE, PROCEDURE, SCORES, Schema, StoredTable, matching, stack
 
+# What ends the name under which an experiment's held-back datasets are shown.
+HELD_BACK = "-held-back"
+
 
 def read_results(
     store: Store, names: Sequence[str] = (), *, scores_only: bool = False, held_back: bool = False
@@ -38,7 +41,7 @@ def read_results(
     """
     plans = stored_plans(store)
     if held_back:
-        names = [name if name in plans else name.removesuffix("-held-back") for name in names]
+        names = [name if name in plans else name.removesuffix(HELD_BACK) for name in names]
     for name in names:
         if name not in plans:
             raise unknown("experiment", name, plans)
@@ -73,7 +76,7 @@ def results_of_command(store: Store, plans: Mapping[str, StoredPlan]) -> Results
 
 
 def _with_held_back(shown: StoredTable, held_back: StoredTable) -> StoredTable:
-    names, rows = {name: f"{name}-held-back" for name in held_back.notes}, held_back.rows
+    names, rows = {name: name + HELD_BACK for name in held_back.notes}, held_back.rows
     rows = stack([shown.rows, rows.replace({"experiment": names})])
     notes = {names[name]: one for name, one in held_back.notes.items()}
     return StoredTable(shown.schema, rows, shown.notes | notes)

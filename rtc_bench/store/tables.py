@@ -40,28 +40,43 @@ def _of_experiments(name: str, sorted_by: Sequence[str], *others: str) -> Schema
     return Schema(name, ("experiment", *sorted_by, *others), 1 + len(sorted_by))
 
 
+# Each planned run's key.
 PLANS = _of_experiments("plans", CASE_AND_CONFIG, "run")
+# Each finished run's hyperparameters, time and provenance.
 RUNS = _of_experiments("runs", CASE_AND_CONFIG, "training")
+# The test scores, with the columns of docs/results.md. The metadata `rtc_bench` is JSON with each
+# experiment's notes.
 SCORES = _of_experiments("scores", [*CASE, "n_configs"], "training", *PROCEDURE)
 CANDIDATES = _of_experiments("candidates", CASE_AND_CONFIG, "training", *PROCEDURE)
+# A step of a default configuration, with `beta`, `val_<criterion>` (lower is better),
+# `val_refinement` (never smoothed), `test_logloss` and `test_logloss_ts`. A plug-in's column ends
+# in " @ VERSION" if it has several.
 CURVES = _of_experiments("curves", CASE, "training", "step")
+# The `step` that a criterion chose on a subsample of the validation rows, and the calibrated test
+# `logloss` there.
 SIZES = _of_experiments("validation_size", CASE, "training", "size", "repeat", "criterion")
-# No command adds to this one: it holds a finished study of five averaged checkpoints.
+# No command adds to this one. It holds the calibrated test metrics of the mean `logits` or
+# `weights` of five checkpoints.
 AVERAGES = _of_experiments("averaging", CASE, "training", "averaged", "chosen_by")
+# As the curves and the sizes, for a search's winner; see experiments/talent-copies/winners.py.
 WINNER_MINIMA = _of_experiments("winner_minima", CASE, "run", "step")
 WINNER_SIZES = _of_experiments("winner_sizes", CASE, "run", "size", "repeat", "criterion")
 
 CALIBRATORS = Schema("calibrators", ("preset", "dataset", "data", "split", "method"), 0, "presets")
+# The errors at one λ, of the limit or of one real fit, as `source` says. Both tables of the theory
+# can hold an exact and a smoothed variant, which `smoothing` tells apart.
 THEORY_CURVES = Schema(
     "theory_curves", ("smoothing", "preset", "source", "seed", "log10_lambda"), 0, "variants"
 )
+# A cell of the heat maps: where each error is lowest, and `gain_percent`.
 THEORY_HEATMAP = Schema(
     "theory_heatmap",
     ("smoothing", "preset", "alpha", "beta", "bayes_error", "log10_ratio"),
     0,
     "variants",
 )
-# What users of the adapters get, as benchmarks/served.py measures it.
+# What users of the adapters get, as benchmarks/served.py measures it. `setting` says whether the
+# class weights were `plain` or `balanced`.
 SERVED = _of_experiments(
     "served", ["model", "dataset", "split", "setting"], "criterion", "calibration"
 )

@@ -23,6 +23,7 @@ class IsotonicRegression(Calibrator):
         return laplace_smooth(self.maps.predict(softmax(logits)), self.n_fitted)
 
     def _saved_parameters(self) -> dict[str, Any]:
+        # The x and y to interpolate for each class, or for class 1 of two.
         return {"knots": [np.array(knots).tolist() for knots in self.maps.knots.values()]}
 
     def _restore_parameters(self, saved: dict[str, Any]) -> None:

@@ -1,4 +1,13 @@
-"""Timing and scoring every method on one split's logits."""
+"""Timing and scoring every method on one split's logits.
+
+A row of calibrators.parquet is one `method` on one `preset`, `dataset` and `split`, whose table has
+the hash `data`. `seconds` is the median of three fits on one thread. `logloss` and `brier` are of
+the test rows, and `normalised_*` divides them by the loss of predicting the class shares. `failed`
+marks a fit that gave NaN, and is scored as uncalibrated.
+
+One test row's logloss is capped at 69.08. That matters where the validation set is separable,
+since there an exact fit without smoothing does worse than one that stops short.
+"""
 
 import statistics
 import time
