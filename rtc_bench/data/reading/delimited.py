@@ -19,6 +19,8 @@ from rtc_bench.errors import InputError
 _SEPARATORS = "\t;,|"
 _SNIFFED_CHARACTERS = 20_000
 _MAX_REMARKS = 100
+# What only a word, a date or a time has.
+_NAME = re.compile(r"[^\W\d]|\d[-/:]\d")
 # Options for `csv.reader`.
 Dialect = dict[str, Any]
 
@@ -85,12 +87,14 @@ def _names_of_fields(names: list[str], body: Rows, separator: str, start: str) -
     names = [names[0].removeprefix("# "), *names[1:]]
     rows = [row for row in body if len(row) == width]
     if not any(n_filled(row[len(names) :]) for row in rows):
+        if separator == " ":  # A line's last spaces are no field, which a split name could fill.
+            return names if names[-1] else names[:-1]
         return names + [""] * (width - len(names))
     # R's write.table starts each row with a name of its own. A bare number before a comma may
     # instead be the first half of a decimal, unless it counts the rows.
     starts = [row[0] for row in rows]
     if separator == "," and start.count('\n"') < len(rows):
-        starts = [one for n, one in enumerate(starts, 1) if re.match(rf"{n}$|.*[^\W\d]", one)]
+        starts = [one for n, one in enumerate(starts, 1) if one == str(n) or _NAME.search(one)]
     has_row_names = list(widths) == [len(names) + 1] and len(set(starts)) == len(rows)
     return ["", *names] if has_row_names else names
 

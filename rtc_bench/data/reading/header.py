@@ -59,7 +59,7 @@ def _is_data(head: Rows, index: int, naming_target: list[int]) -> bool:
     row, below = head[index], next(filter(n_filled, head[index + 1 :]), ())
     numbers = [cell.strip() for cell in row if looks_like_number(cell)]
     counting = (list(map(str, range(start, start + len(numbers)))) for start in (0, 1))
-    if not numbers or (len(numbers) > 1 and numbers in counting) or naming_target[-1:] == [index]:
+    if not numbers or (len(numbers) > 1 and numbers in counting) or naming_target == [index]:
         return False
     pairs = zip(row, below, strict=False)
     return bool(below) and all(

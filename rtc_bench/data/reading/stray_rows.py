@@ -113,13 +113,15 @@ def _is_stray(grid: Grid, cells: pd.Series, target: str | None) -> bool:
         ):
             return True
     if is_number.any():
-        is_low = target in cells and index >= len(grid.rows) - _N_BOTTOM
-        return is_low and (
-            any(_adds_up(grid, name, index) for name in cells.index[is_number][:5])
-            or (is_number[target] and _sums_up_labels(grid, str(target), index))
+        is_low = index >= len(grid.rows) - _N_BOTTOM
+        if target not in cells or not (is_low or index < _N_TOP):
+            return False
+        return any(_adds_up(grid, name, index) for name in cells.index[is_number][:5]) or (
+            is_low and is_number[target] and _sums_up_labels(grid, str(target), index)
         )
     usual = _cells_of(grid, grid.rows[max(len(grid.rows) // 2, _N_TOP)])
-    replaces_numbers = any(looks_like_number(usual.get(name, "")) for name in cells.index)
+    numbered = (name for name in cells.index if looks_like_number(usual.get(name, "")))
+    replaces_numbers = any(number_share(grid.cells(name)) >= 0.5 for name in numbered)
     if target not in cells or (index < _N_TOP and replaces_numbers):
         return index < _N_TOP and replaces_numbers
     if len(cells) == 1 or cells.iloc[0].startswith("# "):
@@ -137,16 +139,18 @@ def _cells_of(grid: Grid, row: int) -> pd.Series:
     position = grid.positions[grid.rows.get_loc(row)]
     cells = {name: column[position] for name, column in grid.columns.items()}
     text = {name: str(cell).strip() for name, cell in cells.items() if cell.is_valid}
-    return pd.Series({n: one for n, one in text.items() if one not in ("", *MISSING)}, name=row)
+    gaps = ("", *MISSING, *grid.choices.missing)
+    return pd.Series({name: one for name, one in text.items() if one not in gaps}, name=row)
 
 
 def _adds_up(grid: Grid, name: str, index: int) -> bool:
-    """Whether a cell is the sum of those above it, which marks totals in any language."""
+    """Whether a cell is the sum of those above or below it, which marks totals in any language."""
     with suppress(InputError):
         values = NumberReader(grid).read(grid.cells(name)).values
-        total, above = values[index], np.nan_to_num(values[:index])
-        is_largest = np.count_nonzero(above) >= 5 and abs(total) > np.abs(above).max()
-        return bool(is_largest and np.isclose(total, above.sum(), rtol=1e-4))
+        total = values[index]
+        parts = np.nan_to_num(values[index + 1 :] if index < _N_TOP else values[:index])
+        is_largest = np.count_nonzero(parts) >= 5 and abs(total) > np.abs(parts).max()
+        return bool(is_largest and np.isclose(total, parts.sum(), rtol=1e-4))
     return False
 
 

@@ -1,6 +1,8 @@
 """Excel's and LibreOffice's workbooks."""
 
+import re
 import warnings
+import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from datetime import timedelta
@@ -9,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from rtc_bench.data.reading.grid import Grid, check_size
 from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, rows_naming
@@ -32,6 +34,7 @@ class Sheet(NamedTuple):
 
 def read_workbook(grid: Grid, path: Path) -> None:
     """Read the longest visible sheet that has the target; a sheet of notes may mention it too."""
+    _refuse_errors_stored_as_zero(path)
     extents = [one for one in sheet_extents(path) if one.is_mostly_empty]
     if extents and extents[0].format != "xlsx":
         raise InputError(
@@ -53,11 +56,19 @@ def read_workbook(grid: Grid, path: Path) -> None:
     grid.fill(head[header], (_column(one[1:]) for one in columns), sheet.numbers[header + 1 :])
 
 
+def _refuse_errors_stored_as_zero(path: Path) -> None:
+    """Excel writes them so into an .ods file, and calamine gives only the 0."""
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as archive:
+        if error := re.search(rb'value="0"[^>]*><text:p>(#[^<]+)', archive.read("content.xml")):
+            raise InputError(f"it stores {quoted(error[1].decode())} as 0. Save it as .xlsx.")
+
+
 def _dense_sheets(path: Path) -> list[Sheet]:
     """calamine is quick, but takes memory for every cell up to the farthest one."""
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
-    sheets = map(book.get_sheet_by_name, book.sheet_names)
+    names = [one.name for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
+    sheets = map(book.get_sheet_by_name, names)
     visible = {one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible}
     return [
         Sheet(one.name, range(1, one.end[0] + 2), one.iter_rows, one.name in visible)

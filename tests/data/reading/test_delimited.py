@@ -1,5 +1,6 @@
 from csv import QUOTE_NONNUMERIC
 
+import pandas as pd
 import pytest
 
 from rtc_bench.errors import InputError
@@ -55,3 +56,23 @@ def test_a_file_that_is_split_wrongly_names_the_flag(load, frame):
 def test_the_target_settles_the_separator(load):
     rows = "".join(f"{n % 9 + 1} {100 + n},50 €;{n % 2}\n" for n in range(30))
     assert load("price;churn\n" + rows).features.numerical[0, 0] == 1100.5
+
+
+@pytest.mark.parametrize("header", ["x team churn", "x team churn "])
+def test_spaces_at_the_ends_of_lines_hide_no_split_name(load, header):
+    text = header + "\n" + "1 Oregon   a \n2 Georgia  b \n" * 10
+    assert load(text).class_names == ("a", "b")
+    with pytest.raises(InputError, match="row 22 has 5 fields"):
+        load(text + "3 Ohio St  a \n")
+
+
+def test_rows_may_be_named_by_their_times(load, frame):
+    days = pd.date_range("2020-01-01", periods=len(frame), freq="50D")
+    table = load(frame.set_axis(days).to_csv(index_label=False), drop=("column 1",))
+    assert table.fingerprint() == load(frame).fingerprint()
+
+
+def test_a_row_that_holds_the_name_of_the_target_is_no_header(load):
+    text = ",churn,,other\n" + "a,1,2.5,7\n" * 20 + "churn,0,3.5,8\n" + "b,0,1.5,9\n" * 20
+    with pytest.raises(InputError, match="no header"):
+        load(text)

@@ -44,3 +44,20 @@ def test_last_rows_that_are_mostly_empty_are_no_remarks(load, frame):
     last = pd.DataFrame([{"churn": "no"}, {"city": "This row has blanks"}, {"city": "Σ"}])
     table = load(pd.concat([frame, last]))
     assert (table.shape.n_rows, table.left_out) == (61, ("2 rows without a label",))
+
+
+def test_totals_above_the_table(load, frame):
+    totals = frame[["age", "income", "visits"]].sum().to_dict() | {"churn": "England"}
+    table = load(pd.concat([pd.DataFrame([totals]), frame])[list(frame)])
+    assert table.fingerprint() == load(frame).fingerprint()
+
+
+def test_one_number_among_words_makes_no_row_of_units(load, frame):
+    frame = frame[["city", "churn"]].copy()
+    frame.loc[0, "churn"], frame.loc[30, "city"] = "rare", "0"
+    assert load(frame).shape.n_rows == len(frame)
+
+
+def test_a_row_of_missing_values_is_no_header(load, frame):
+    last = pd.DataFrame([{"age": ".z", "income": ".z", "city": "Rome", "churn": "rare"}])
+    assert load(pd.concat([frame, last]), missing=(".z",)).shape.n_rows == len(frame) + 1

@@ -50,7 +50,7 @@ def test_a_note_beside_the_table_and_a_hidden_sheet_are_no_data(load, frame):
     assert load(Path("t.xlsx")).fingerprint() == load(frame).fingerprint()
 
 
-def write_ods(far_cell):
+def write_ods(far_cell, last=""):
     """Empty cells follow each row, and empty rows the table, as LibreOffice writes them."""
 
     def row(*cells):
@@ -62,6 +62,7 @@ def write_ods(far_cell):
 
     gap = '<table:table-cell table:number-columns-repeated="1000"/>'
     rows = [row(text(x), text(y), gap) for x, y in [("x", "churn"), *[(0.5, "a"), (2, "b")] * 9]]
+    rows.append(row(last))
     rows.append(f'<table:table-row table:number-rows-repeated="9000">{gap}</table:table-row>')
     if far_cell:
         rows.append(row(gap, text("oops")))
@@ -76,11 +77,17 @@ def write_ods(far_cell):
 
 def test_a_far_cell_in_other_workbooks_is_refused_before_it_takes_memory(load):
     assert load(write_ods(far_cell=False)).shape.n_rows == 18
-    with pytest.raises(InputError, match="reaches row 9,021 and column 1,002"):
+    with pytest.raises(InputError, match="reaches row 9,022 and column 1,002"):
         load(write_ods(far_cell=True))
     dimensions = struct.pack("<HHIIHHH", 0x200, 14, 0, 65_536, 0, 256, 0)
     with pytest.raises(InputError, match="reaches row 65,536 and column 256"):
         load(b"\xd0\xcf\x11\xe0" + dimensions)
+
+
+def test_an_error_that_an_ods_file_stores_as_zero_is_refused(load):
+    error = '<table:table-cell office:value-type="float" office:value="0"><text:p>#N/A</text:p>'
+    with pytest.raises(InputError, match="stores '#N/A' as 0"):
+        load(write_ods(far_cell=False, last=error + "</table:table-cell>"))
 
 
 def test_another_sheet_of_the_same_table_is_said_to_be_left_out(load, frame):
