@@ -191,8 +191,9 @@ def validation_rows(study: pd.DataFrame) -> str:
 
     return paragraphs(
         f"The paper's method needs at least {needed(REFINE_THEN_CALIBRATE)} validation rows. With "
-        "fewer, it can do worse than stopping on the plain loss. A prior on the temperature, like "
-        f"the one in rtc-bench's default, prevented that even with {needed(PRIOR)} rows."
+        "fewer, it can do worse than stopping on the plain loss. Holding the temperature near 1 "
+        f"prevented that even with {needed(PRIOR)} rows. Our default does so too, but was not in "
+        "that study."
     )
 
 

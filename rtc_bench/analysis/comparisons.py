@@ -132,6 +132,9 @@ def _judged(row: Any) -> dict[str, Any]:
         return judged | {"finding": Finding.FEW_GROUPS.value}
     level = LEVEL / row.factor
     low, high = test.interval(level)
+    if math.isnan(low) and row.unit == "dataset":  # The tables that tie leave the test too few.
+        needed = row.n * paired_tests.fewest_for_rank_test(level) / (row.n - row.ties)
+        return judged | {"finding": Finding.TOO_FEW.value, "needed": math.ceil(needed)}
     if (finding := _finding(low, high)) == Finding.NOISE and row.unit == "split":
         judged["needed"] = _splits_needed(row.changes, level)
     elif finding == Finding.NOISE and test.p < 0.5:

@@ -99,6 +99,7 @@ def train(run: Run, split: Split[Any], device: str, options: WorkerOptions) -> S
         val_logits = checked_logits(model, "val", len(split.val_labels), n_classes)
         test_logits = cache(partial(checked_logits, model, "test", len(truth[1]), n_classes))
         # A search is bound to draw settings that diverge, and the paper keeps their earlier steps.
+        # For the default settings, those steps would hide a fault.
         if run.config_number == 0 and not np.isfinite(val_logits).any():
             raise FloatingPointError(f"training diverged to NaN at step {recorder.n_steps + 1}")
         recorder.observe(val_logits, test_logits)

@@ -1,7 +1,8 @@
 """The built-in models: every `Model` subclass with a name in a file below here.
 
 The tabular networks exist twice: as torch modules for a GPU, and with a written-out backward pass
-for a CPU. Tests hold the two equal.
+for a CPU, where that is 1.6 to 2.6 times as fast (benchmarks/backward_pass.py). Tests hold the two
+equal.
 """
 
 import pkgutil

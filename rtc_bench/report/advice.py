@@ -42,7 +42,8 @@ def what_to_do(evidence: Evidence) -> Iterator[str]:
         own = rows.iloc[[index]]
         row = next(own.itertuples())
         model = f"{row.setting.capitalize()} {model_label(row.model)}"
-        yield f"{model}, on {scope(own)} (test logloss {row.baseline_loss:#.4g}):"
+        usual = f"test logloss {row.baseline_loss:#.4g} with plain stopping"
+        yield f"{model}, on {scope(own)} ({usual}):"
         yield from (f"  {line}" for line in (too_few(own, "tell") or _advice(row)).splitlines())
         if _is_worth_it(row):
             yield from (f"    {line}" for line in _code(row, weighted))
@@ -64,7 +65,7 @@ def _advice(row: Any) -> str:
     if row.typical > -NEGLIGIBLE and row.low > -_SMALL_GAIN:
         found = f"Nothing is worth changing so far: the best method, {name}, {change}."
     else:
-        found = f"It is too early to tell: {name} {change}, which could be noise."
+        found = f"It is too early to tell: the best method, {name}, {change}."
     if row.unit == "dataset":
         more = "Far more" if math.isnan(row.needed) else f"About {row.needed:,.0f}"
         return f"{found}\n{more} tables would tell."

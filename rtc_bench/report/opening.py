@@ -12,11 +12,10 @@ from rtc_bench.analysis.question import Question
 from rtc_bench.analysis.served import served_comparisons
 from rtc_bench.report import labels
 from rtc_bench.report.sentences import effect, scope, too_few
-from rtc_bench.report.tables.columns import size_text
 
 _CLAIM = (
-    "The paper claims that you get better probabilities if you stop training at the lowest "
-    "validation loss after calibration, instead of the lowest plain loss, and then calibrate."
+    "The paper claims that, if you calibrate a model anyway, you get better probabilities by "
+    "stopping where its calibrated validation loss is lowest, and not its plain loss."
 )
 _MODELS = {"default": "untuned models", "tuned": "tuned models"}
 
@@ -57,24 +56,16 @@ def _what_to_use(served: pd.DataFrame) -> Iterator[str]:
     is_advised = Finding.BETTER in findings and Finding.WORSE not in findings
     yield (
         f"For your own training we {'' if is_advised else 'cannot '}recommend rtc-bench's default, "
-        "which stops by a cautious form of the method, and then rescales your model so that its "
-        "own probabilities are calibrated."
+        "which stops by a cautious form of the method and builds the calibration into your model."
     )
-    yield f"We compared it with the library's own early stopping on {scope(plain)}."
-    yield f"Without class weights it {effect(plain)}."
-    if len(weighted) > 2 and (weighted["finding"] == Finding.BETTER).all():
-        least, most = map(size_text, weighted["typical"].abs().agg(["min", "max"]))
-        yield f"With class weights all of them gain, typically by {least} to {most}%."
-    else:
-        yield f"With class weights it {effect(weighted)}."
+    yield f"We compared it with ordinary, uncalibrated early stopping on {scope(plain)}."
+    yield f"It {effect(plain)}."
+    yield f"If you train with class weights, it {effect(weighted)}."
     stopping = served_comparisons(served, AUTO_CONTROL)
     if helped := set(stopping.loc[stopping["finding"] == Finding.BETTER, "model"]):
-        names = labels.listed(
-            [labels.model_label(m) for m in labels.in_order(helped, labels.MODELS)]
-        )
-        yield (
-            f"The stopping rule itself helps {names}, and the rest of the gain comes from "
-            "calibrating."
-        )
+        names = [labels.model_label(one) for one in labels.in_order(helped, labels.MODELS)]
+        others = ", and the others only from calibration" if set(rows["model"]) - helped else ""
+        verb = "gains" if len(names) == 1 else "gain"
+        yield f"{labels.listed(names)} {verb} from the stopping rule itself{others}."
     elif is_advised:
         yield "The gain comes from calibrating, and the stopping rule adds nothing clear to that."

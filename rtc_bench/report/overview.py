@@ -42,7 +42,9 @@ def overview(
     room = _HEIGHT - len(legend) - _LAST_LINES
     for one in ordered:
         part = [*_experiment(one, needed.get(one.name, ""), lay_out, is_usual)]
-        if one.name not in needed and len(lines) + len(part) > room:
+        # A smaller study of the same datasets would be a second answer to the question.
+        is_smaller = any(one.notes["data"].keys() < other.notes["data"].keys() for other in shown)
+        if one.name not in needed and (is_smaller or len(lines) + len(part) > room):
             break
         lines += part
         shown.append(one)

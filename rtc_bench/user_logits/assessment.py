@@ -95,7 +95,10 @@ def _scores(val: Predictions, parts: Iterable[Block]) -> Scores:
 
 
 def cross_validate(val: Predictions, names: Sequence[str]) -> dict[str, Scores]:
-    """Each calibrator's scores on rows that it was not fitted to, in stratified folds."""
+    """Each calibrator's scores on rows that it was not fitted to, in stratified folds.
+
+    On the rows of its own fit, the richest calibrator would always win.
+    """
     if len(val) < _N_FOLDS:
         raise InputError(f"Comparing calibrators takes {_N_FOLDS} labelled rows. Choose just one.")
     order = np.lexsort((np.random.default_rng(0).random(len(val)), val.labels))

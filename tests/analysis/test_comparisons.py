@@ -37,6 +37,12 @@ def test_a_comparison_by_hand():
     assert (row.loss, row.baseline_loss, row.rank) == pytest.approx((0.5375, 0.5, 1.375))
 
 
+def test_tables_that_tie_can_leave_too_few_for_an_interval():
+    row = only(scores_of([0.5, 0.6, 0.7, *[1] * 7]))
+    # The test needs six tables that differ, and three in ten do.
+    assert (row.finding, row.needed, np.isnan(row.p)) == (Finding.TOO_FEW, 20, True)
+
+
 def test_tables_with_a_loss_near_0_do_not_decide_the_mean_or_the_worst():
     losses = {f"usual{index}": [(0.5, 0.49)] for index in range(20)} | {"bad": [(0.5, 0.55)]}
     losses |= {f"separable{index}": [(1e-6, 1e-4)] for index in range(5)}

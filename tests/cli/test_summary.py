@@ -18,6 +18,7 @@ def test_the_published_results_fit_one_screen_with_the_readmes_answer_first(cli)
     opening = (root / "README.md").read_text("utf-8").split("<!-- opening -->")[1].split("<!--")[0]
     assert " ".join(result.output.split()).startswith(" ".join(opening.split()))
     assert "Add --all for every procedure" in result.output
+    assert ("talent-default," in result.output, "talent-replay" in result.output) == (True, False)
 
 
 def test_a_users_own_experiments_and_their_warnings_are_on_the_screen(cli):

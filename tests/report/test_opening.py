@@ -21,7 +21,7 @@ def served_with(calibrated, ours, model="xgboost", n_tables=10):
 @pytest.mark.parametrize(
     ("calibrated", "ours", "phrases"),
     [
-        (0.95, 0.9, ["we recommend", "by 10% for XGBoost", "rule itself helps XGBoost"]),
+        (0.95, 0.9, ["we recommend", "by 10% for XGBoost", "XGBoost gains from the stopping rule"]),
         (0.9, 0.9, ["we recommend", "The gain comes from calibrating"]),
         (0.9, 1.1, ["we cannot recommend", "raises test logloss by 10% for XGBoost"]),
     ],

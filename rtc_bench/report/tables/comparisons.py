@@ -19,9 +19,9 @@ from rtc_bench.report.tables import columns as c
 from rtc_bench.report.tables.columns import Column, TextTable, tabulate
 
 LEGEND = (
-    "A change below 0 is a gain. The typical change, with its 95% interval, decides the finding, "
-    f"and leaves out tables that tie. The mean change is that of loss + {LOSS_SHIFT}. "
-    "Related tables count once."
+    "A change below 0 is a gain. The typical change, with its 95% interval, decides the finding. "
+    "Over tables, it leaves out ties and counts related ones once. "
+    f"The mean change is that of loss + {LOSS_SHIFT}."
 )
 
 
