@@ -57,7 +57,7 @@ def test_where_nothing_differs_there_is_no_code(gain):
         ),
         (scores_with({AUTO: 0.1}).query("split == 0"), "1 split is too few .* --splits 20"),
         (scores_with({AUTO: 0.1 + WOBBLE}, n_effective=29.0), "Too few independent groups"),
-        (scores_with({AUTO: 0.1}), "could be noise"),
+        (scores_with({AUTO: 0.1}), "too early to tell"),
     ],
 )
 @pytest.mark.filterwarnings("error")
