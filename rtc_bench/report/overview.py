@@ -38,7 +38,7 @@ def overview(
     lines = [*_paragraphs(opening(experiments, served) if is_usual else ())]
     if is_usual and is_of_one_table(ordered[0]) and (advised := [*what_to_do(ordered[0])]):
         lines += [*advised, ""]
-    legend, shown = [*_paragraphs([LEGEND])], []
+    legend, shown = [*_paragraphs([LEGEND])], list[Evidence]()
     room = _HEIGHT - len(legend) - _LAST_LINES
     for one in ordered:
         part = [*_experiment(one, needed.get(one.name, ""), lay_out, is_usual)]
