@@ -61,6 +61,8 @@ class Worker:
         """Run `task`, in a new process if the last one has gone."""
         if self._pool is not None:
             try:
+                # If the task itself restarted an idle process, loky would not notice it die.
+                self._pool.submit(int)
                 return self._pool.submit(task, *arguments)
             except BrokenExecutor:
                 self.kill()

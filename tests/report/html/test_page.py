@@ -69,7 +69,7 @@ def test_the_answer_waits_until_an_experiment_has_reached_all_its_tables(
         results_of(full_scores(PAPER, done, ["mlp"], 1), data={name: name for name in names})
         for done, names in (("ab", "ab"), ("abc", planned))
     )
-    assert f"then calibrate. {answer}" in page.render(joined(small=small, large=large))
+    assert f"its plain loss. {answer}" in page.render(joined(small=small, large=large))
 
 
 def test_the_answer_says_on_how_many_tables_its_figure_rests(no_pictures):
