@@ -12,19 +12,15 @@ from rtc_bench.report.figures.experiment import CurveChoice
 from rtc_bench.report.figures.writing import Output, write_all
 
 
-def figures_of(results, until=None, curves=(), laid_out=False):
-    """By name: all of them, or in their order until the one named. None is rendered."""
+def figures_of(results, *patterns, curves=(), laid_out=False):
+    """By name: those that fit the patterns, or all. None is rendered."""
     saved, found = [], {}
-    output, choice = Output(Path("drawn"), ["svg"]), CurveChoice(*curves)
+    output, choice = Output(Path("drawn"), ["svg"], only=patterns), CurveChoice(*curves)
     with mock.patch.object(Figure, "savefig", lambda figure, *_, **__: saved.append(figure)):
-        paths = write_all(results, choice, output)
-        for path in (path for path in paths if path.suffix == ".svg"):
+        for path in (one for one in write_all(results, choice, output) if one.suffix == ".svg"):
             found[path.stem] = saved[-1]
-            if path.stem == until:
-                break
-        if laid_out:
-            saved[-1].draw_without_rendering()
-        paths.close()
+            if laid_out:
+                saved[-1].draw_without_rendering()
     return found
 
 

@@ -70,7 +70,7 @@ def test_the_guides_commands_put_the_example_in_tables_and_figures(
     assert sum(scores["criterion"] == name) == sum(scores["criterion"] == "brier") == 2 * 3
     assert curves[f"val_{name}"].notna().all()
 
-    assert cli("plot").exit_code == 0
+    assert cli("plot", "--figure", "criteria-logloss-*").exit_code == 0
     ticks = unrendered["criteria-logloss-default-all"].axes[0].get_xticklabels()
     assert "Smoothed+TS" in [tick.get_text() for tick in ticks]
 
@@ -117,7 +117,7 @@ def test_a_rule_replayed_on_some_runs_says_so_and_shrinks_no_other_figure(
     assert "on 2 datasets" not in result.stdout
     assert "MLP" not in result.stdout
     assert "has no score there: 6 runs" in result.stderr
-    cli("plot", "--experiment", "both")
+    cli("plot", "--experiment", "both", "--figure", "criteria-logloss-*")
     shared, own = (one for name, one in unrendered.items() if name.startswith("criteria-logloss"))
     assert ("Left out" in caption_of(shared), "Left out" in caption_of(own)) == (False, True)
 

@@ -63,8 +63,8 @@ def box_plot(
         f"{preface}{'A dot is one seed' if by_seed else dot_note(table)}, clipped to ±{_CLIP:g}%. "
         f"{BOX_LEGEND} The axis is linear within ±1%. {comparison_note(scores, table)}"
     )
-    figure = draw_boxes(dots, shown, "score" if metrics[1:] else name)
-    yield stem, captioned(figure, title, evidence, table, caption)
+    score = "score" if metrics[1:] else name
+    yield stem, lambda: captioned(draw_boxes(dots, shown, score), title, evidence, table, caption)
 
 
 def draw_boxes(table: pd.DataFrame, procedures: Sequence[Procedure], score: str) -> Figure:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -42,12 +43,18 @@ def calibrator_figures(preset: str, rows: pd.DataFrame, planned: int) -> style.N
     if (done := rows.groupby(["dataset", "split"]).ngroups) < planned:
         source += f" Unfinished: {done:,} of {planned:,} (dataset, split) pairs are done."
     protocol = labels.protocol_note(rows)
+    yield "temperature-scaling", partial(_temperature_scaling, summary, source, protocol)
+    yield "all-calibrators", partial(_all_calibrators, summary, source, protocol)
 
+
+def _temperature_scaling(summary: pd.DataFrame, source: str, protocol: str) -> Figure:
     figure = _draw(summary.drop(index=list(_SMOOTHED), errors="ignore"), ["logloss"])
     figure.axes[0].set_xlim(left=0)
     title = "Temperature scaling: time to fit against test loss"
-    yield "temperature-scaling", style.annotate(figure, title, f"{source} {protocol}")
+    return style.annotate(figure, title, f"{source} {protocol}")
 
+
+def _all_calibrators(summary: pd.DataFrame, source: str, protocol: str) -> Figure:
     figure = _draw(summary, ["normalised_logloss", "normalised_brier"])
     # On a linear axis of half the width, the faster methods would hide one another.
     for axes in figure.axes:
@@ -56,7 +63,7 @@ def calibrator_figures(preset: str, rows: pd.DataFrame, planned: int) -> style.N
         axes.xaxis.set_minor_formatter(NullFormatter())
     title = "Calibrators: time to fit against normalised test loss"
     terms = "Losses are divided by those of the class frequencies. LS is Laplace smoothing."
-    yield "all-calibrators", style.annotate(figure, title, f"{source} {terms} {protocol}")
+    return style.annotate(figure, title, f"{source} {terms} {protocol}")
 
 
 def _draw(summary: pd.DataFrame, losses: Sequence[str]) -> Figure:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -51,7 +52,7 @@ def experiment_figures(evidence: Evidence, curves: CurveChoice, *, joined: bool 
     else:
         for setting, scores in evidence.scores.groupby("setting"):
             yield from (_joined if joined else _apart)(evidence, scores, setting)
-            yield f"validation-size-{setting}", _sizes(evidence, scores, setting)
+            yield f"validation-size-{setting}", partial(_sizes, evidence, scores, setting)
     if len(evidence.curves):
         yield from _curves(evidence, curves)
 
@@ -77,7 +78,7 @@ def _apart(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Named:
         for metric in _PAPERS_METRICS:
             yield from _criteria(evidence, f"criteria-{metric}-{stem}", shown, subject, [metric])
         if setting == "default":
-            yield f"stopping-times-{scope}", _stopping_times(evidence, shown, subject)
+            yield f"stopping-times-{scope}", partial(_stopping_times, evidence, shown, subject)
 
 
 def _joined(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Named:
@@ -85,7 +86,7 @@ def _joined(evidence: Evidence, scores: pd.DataFrame, setting: str) -> Named:
     yield from _boxes(evidence, stem, scores, subject, _main(scores), subset=_large(scores))
     yield from _criteria(evidence, f"criteria-{setting}", scores, subject, _PAPERS_METRICS)
     if setting == "default":
-        yield "stopping-times-all", _stopping_times(evidence, scores, subject)
+        yield "stopping-times-all", partial(_stopping_times, evidence, scores, subject)
 
 
 def _stopping_times(evidence: Evidence, scores: pd.DataFrame, subject: str) -> Figure:
@@ -153,10 +154,14 @@ def _curves(evidence: Evidence, choice: CurveChoice) -> Named:
     runs = runs.drop_duplicates("dataset")
     asked = [copies(evidence.notes).get(name, name) for name in choice.datasets]
     runs = runs[runs["dataset"].isin(asked)] if asked else runs.head(1)
-    for (dataset, split), shown in runs.groupby(["dataset", "split"]):
-        figure = draw_curves(curve_table(evidence.curves, dataset, split))
-        name = labels.short(dataset, 60)
-        title = f"Loss = calibration error + refinement error: {name}, split {split}"
-        caption = "A panel is one untuned run, unsmoothed. Dots mark the minima."
-        figure = captioned(figure, title, evidence, shown, caption)
-        yield f"training-curve-{safe_name(dataset)}", figure
+    for dataset, run in runs.groupby("dataset"):
+        yield f"training-curve-{safe_name(dataset)}", partial(_curve, evidence, run)
+
+
+def _curve(evidence: Evidence, run: pd.DataFrame) -> Figure:
+    dataset, split = run.iloc[0][["dataset", "split"]]
+    figure = draw_curves(curve_table(evidence.curves, dataset, split))
+    name = labels.short(dataset, 60)
+    title = f"Loss = calibration error + refinement error: {name}, split {split}"
+    caption = "A panel is one untuned run, unsmoothed. Dots mark the minima."
+    return captioned(figure, title, evidence, run, caption)

@@ -1,5 +1,8 @@
 """Which figures the studies beyond the paper get, under which names and captions."""
 
+from functools import partial
+
+import pandas as pd
 from matplotlib.figure import Figure
 
 from rtc_bench.analysis import sizes, stopping
@@ -40,12 +43,13 @@ _TOP_TEN = (
 def study_figures(evidence: Evidence) -> Named:
     judged = evidence.above_chance()
     yield from _procedures(evidence)
-    yield from _subsamples(judged, "validation-subsamples", REFINE_THEN_CALIBRATE)
-    yield from _subsamples(judged, "validation-subsamples-prior", PRIOR)
+    for ending, procedure in (("", REFINE_THEN_CALIBRATE), ("-prior", PRIOR)):
+        if len(scores := sizes.size_scores(judged.sizes, procedure)):
+            yield f"validation-subsamples{ending}", partial(_subsamples, judged, scores, procedure)
     if len(evidence.curves):
-        yield from _regret(evidence)
+        yield "oracle-regret", partial(_regret, evidence)
     if len(judged.curves):
-        yield "patience", _patience(judged)
+        yield "patience", partial(_patience, judged)
 
 
 def _procedures(evidence: Evidence) -> Named:
@@ -65,9 +69,7 @@ def _procedures(evidence: Evidence) -> Named:
             yield from box_plot(stem, title, evidence, scores, shown, preface=_BEYOND)
 
 
-def _subsamples(evidence: Evidence, stem: str, procedure: Procedure) -> Named:
-    if (scores := sizes.size_scores(evidence.sizes, procedure)).empty:
-        return
+def _subsamples(evidence: Evidence, scores: pd.DataFrame, procedure: Procedure) -> Figure:
     by_seed, name = is_by_seed(scores), procedure_label(procedure)
     figure = draw_subsamples(sizes.size_changes(scores), sizes.size_comparisons(scores), by_seed)
     title = f"{name} against Logloss+TS when the same runs have fewer validation rows"
@@ -77,22 +79,23 @@ def _subsamples(evidence: Evidence, stem: str, procedure: Procedure) -> Named:
         f"band stays below +{sizes.SAFE_MARGIN}%, also with the whole validation sets. "
         "The axis is linear within ±1%."
     )
-    yield stem, captioned(figure, title, evidence, scores, caption)
+    return captioned(figure, title, evidence, scores, caption)
 
 
-def _regret(evidence: Evidence) -> Named:
+def _regret(evidence: Evidence) -> Figure:
     scores, rules = stopping.with_oracle(evidence.scores, evidence.curves)
     title = "Regret against an oracle that picks the step by test loss"
-    ((stem, figure),) = box_plot(
+    ((_, draw),) = box_plot(
         "oracle-regret", title, evidence, scores, rules, baseline=stopping.ORACLE, preface=_BEYOND
     )
+    figure = draw()
     top = -figure.axes[0].get_ylim()[0]  # The room for the legend moves up with it.
     for axes in figure.axes:
         axes.set_ylim(-0.1, top)
         axes.set_ylabel("Test logloss above the oracle's (%)" if axes.get_ylabel() else "")
         if (legend := axes.get_legend()) and legend.get_bbox_to_anchor() is axes.bbox:
             legend.set_loc("upper left")
-    yield stem, figure
+    return figure
 
 
 def _patience(evidence: Evidence) -> Figure:

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import matplotlib as mpl
@@ -45,8 +45,8 @@ _MODEL_COLOURS = {
 }
 
 Colour = tuple[float, float, float]
-# Figures, each with the stem of its file.
-Named = Iterator[tuple[str, Figure]]
+# The stem of each figure's file, and a function that draws it, since few may be wanted.
+Named = Iterator[tuple[str, Callable[[], Figure]]]
 
 
 @contextmanager

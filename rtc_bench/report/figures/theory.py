@@ -1,5 +1,7 @@
 """Which theory figures a results folder gets, under which names and captions."""
 
+from functools import partial
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -21,7 +23,7 @@ def theory_figures(results: Results) -> style.Named:
     for stem, schema, draw in kinds:
         for name, notes in results.table(schema).notes.items():
             source = f"Theory: {notes['preset']} preset, {_VARIANT_NOTES[name]}."
-            yield f"{stem}-{name}", draw(results.table(schema).rows_of(name), name, source)
+            yield f"{stem}-{name}", partial(draw, results.table(schema).rows_of(name), name, source)
 
 
 def _curves(rows: pd.DataFrame, variant: str, source: str) -> Figure:

@@ -51,11 +51,9 @@ def write_all(
     scored = [Evidence.of(one, question).labelled() for one in results if len(one.scores)]
     with style.paper_style(output.width):
         for folder, figures in _folders(results, scored, curves):
-            for name, figure in (named for named in figures if is_wanted(folder, named[0])):
-                shown = figure if output.captions else style.without_texts(figure)
+            for name, draw in (named for named in figures if is_wanted(folder, named[0])):
+                shown = draw() if output.captions else style.without_texts(draw())
                 yield from files.save(shown, output.folder / folder, name, output.formats)
-                if list(output.only) == [f"{folder}/{name}"]:
-                    return  # Building the others would take most of the time.
     for evidence in (one for one in scored if is_by_seed(one.scores)):
         for model in sorted(set(evidence.scores["model"])):
             if is_wanted(evidence.name, name := f"table-{safe_name(model)}"):

@@ -28,7 +28,7 @@ class Picture:
 
 
 def embed(figures: Named) -> list[Picture]:
-    return [_picture(figure, stem) for stem, figure in figures]
+    return [_picture(draw(), stem) for stem, draw in figures]
 
 
 def _picture(figure: Figure, stem: str) -> Picture:

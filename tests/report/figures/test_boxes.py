@@ -16,7 +16,7 @@ def test_the_legend_clears_a_dot_at_the_bottom_of_the_axis():
 
 def test_boxes_clip_before_their_quantiles_and_the_scatter_does_not():
     scores = full_scores([BASELINE, REFINED], models=["mlp"], n_splits=1, logloss=[1.0, 1, 1, 9])
-    figures = figures_of(results_of(scores), until="validation-size-default")
+    figures = figures_of(results_of(scores), "boxplot-default-all", "validation-size-default")
     lines = figures["boxplot-default-all"].axes[0].lines
     assert {float(y) for line in lines for y in line.get_ydata()} == {0, 10, 25, 50, 75, 90}
     (dots,) = figures["validation-size-default"].axes[0].collections

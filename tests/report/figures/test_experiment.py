@@ -10,7 +10,7 @@ def test_plug_ins_are_drawn_and_one_that_runs_lack_shrinks_nothing():
     scores = without(
         scores, [PLUG_INS[1], TOP_TEN[2], Procedure("logloss", "sms")], "dataset == 'b'"
     )
-    figures = figures_of(results_of(scores, "split == 1"), until="oracle-regret")
+    figures = figures_of(results_of(scores, "split == 1"))
 
     rules = [Procedure(name) for name in (*PAPER_CRITERIA, PRIOR.criterion)] + PLUG_INS[:1]
     on_both = dict.fromkeys(map(procedure_label, rules), 2)
@@ -38,7 +38,7 @@ def test_plug_ins_are_drawn_and_one_that_runs_lack_shrinks_nothing():
 
 def test_each_image_dataset_has_a_named_panel_of_its_own_in_the_studies():
     scores = full_scores([BASELINE, REFINED], models=["resnet18"], suite="vision")
-    figures = figures_of(results_of(scores, "split >= 0"), until="patience")
+    figures = figures_of(results_of(scores, "split >= 0"), "patience", "validation-subsamples")
     for name, n_lines in (("patience", 2), ("validation-subsamples", 3)):
         panels = figures[name].axes
         assert [axes.get_title() for axes in panels] == ["ResNet-18\na", "ResNet-18\nb"]

@@ -23,7 +23,7 @@ def least_distance(colours, matrix):
 
 def test_colours_that_share_a_figure_stay_apart_for_colour_blind_readers():
     scores = full_scores([BASELINE], "a", ["mlp", "realmlp", "xgboost"], 1, suite="vision")
-    figures = figures_of(results_of(scores, "split == 0"), until="training-curve-a")
+    figures = figures_of(results_of(scores, "split == 0"), "boxplot", "training-curve-a")
     models = [one.get_facecolor() for one in figures["boxplot"].axes[0].get_legend().get_patches()]
     parts = [line.get_color() for line in figures["training-curve-a"].axes[0].lines]
     assert (len(models), len(parts)) == (3, 3)

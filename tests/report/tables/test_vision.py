@@ -29,7 +29,7 @@ def vision_scores(dataset="cifar10", n_steps=300):
 
 
 def written(scores, protocol=(), suffix="md"):
-    figures_of(results_of(scores, protocol=dict(protocol)))
+    figures_of(results_of(scores, protocol=dict(protocol)), "table-*")
     return Path(f"drawn/e/table-{scores['model'].iloc[0]}.{suffix}").read_text("utf-8")
 
 

@@ -111,7 +111,8 @@ def test_a_folder_for_each_class_trains_and_plots(cli, unrendered):
     }
     assert set(scores["dataset"]) == {"my $pets$"}
     np.testing.assert_allclose(curves["val_ts_refinement"], curves["val_refinement"], rtol=1e-6)
-    drawn = {Path(line).name for line in cli("plot").stdout.splitlines()}
+    written = cli("plot", "--figure=boxplot", "--figure=table-*").stdout.splitlines()
+    drawn = {Path(line).name for line in written}
     assert {"boxplot", "table-narrow-resnet.md", "table-narrow-wrn.tex"} <= drawn
     (listed,) = json.loads(cli("datasets", *flags, "--json").stdout)
     assert (listed["rows"], listed["classes"]) == (30, 3)
