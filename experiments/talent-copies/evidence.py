@@ -191,9 +191,9 @@ def validation_rows(study: pd.DataFrame) -> str:
 
     return paragraphs(
         f"The paper's method needs at least {needed(REFINE_THEN_CALIBRATE)} validation rows. With "
-        "fewer, it can do worse than stopping on the plain loss. Holding the temperature near 1 "
-        f"prevented that even with {needed(PRIOR)} rows. Our default does so too, but was not in "
-        "that study."
+        "fewer, it can do worse than stopping on the plain loss. With a more cautious "
+        f"temperature, it did no worse even with {needed(PRIOR)} rows. Our default is cautious in "
+        "the same way, but we have not measured its own limit."
     )
 
 

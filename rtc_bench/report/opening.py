@@ -63,9 +63,12 @@ def _what_to_use(served: pd.DataFrame) -> Iterator[str]:
     yield f"If you train with class weights, it {effect(weighted)}."
     stopping = served_comparisons(served, AUTO_CONTROL)
     if helped := set(stopping.loc[stopping["finding"] == Finding.BETTER, "model"]):
-        names = [labels.model_label(one) for one in labels.in_order(helped, labels.MODELS)]
-        others = ", and the others only from calibration" if set(rows["model"]) - helped else ""
-        verb = "gains" if len(names) == 1 else "gain"
-        yield f"{labels.listed(names)} {verb} from the stopping rule itself{others}."
+        yield f"The stopping rule itself helps {_names(helped)}."
+        if others := set(rows["model"]) - helped:
+            yield f"For {_names(others)}, any gain comes from calibrating."
     elif is_advised:
         yield "The gain comes from calibrating, and the stopping rule adds nothing clear to that."
+
+
+def _names(models: set[str]) -> str:
+    return labels.listed(list(map(labels.model_label, labels.in_order(models, labels.MODELS))))

@@ -21,7 +21,7 @@ def served_with(calibrated, ours, model="xgboost", n_tables=10):
 @pytest.mark.parametrize(
     ("calibrated", "ours", "phrases"),
     [
-        (0.95, 0.9, ["we recommend", "by 10% for XGBoost", "XGBoost gains from the stopping rule"]),
+        (0.95, 0.9, ["we recommend", "by 10% for XGBoost", "rule itself helps XGBoost"]),
         (0.9, 0.9, ["we recommend", "The gain comes from calibrating"]),
         (0.9, 1.1, ["we cannot recommend", "raises test logloss by 10% for XGBoost"]),
     ],
@@ -29,7 +29,7 @@ def served_with(calibrated, ours, model="xgboost", n_tables=10):
 def test_what_to_use_follows_the_results(calibrated, ours, phrases):
     (text,) = opening([], served_with(calibrated, ours))
     assert [phrase for phrase in phrases if phrase not in text] == []
-    assert ("gain" in text) == (ours < 1)
+    assert ("gain" in text or "helps" in text) == (ours < 1)
 
 
 def test_a_library_whose_runs_are_unfinished_is_left_out():
