@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 from concurrent.futures import BrokenExecutor
 
@@ -14,4 +15,4 @@ def test_a_death_is_noticed_in_a_process_that_replaced_an_idle_one():
     while psutil.pid_exists(first):
         time.sleep(0.05)
     with pytest.raises(BrokenExecutor):
-        worker.call(20, os._exit, 1)
+        worker.call(20, signal.raise_signal, signal.SIGKILL)
