@@ -51,7 +51,7 @@ def read_delimited(grid: Grid, content: bytes, start: str) -> None:
 
 
 def _dialect(start: str, given: str | None, target: str | None) -> Dialect:
-    """CleverCSV's choice among the separators that the options allow."""
+    """CleverCSV's choice among the separators that --sep and --target leave."""
     from clevercsv import Sniffer
 
     given = "\t" if given in ("tab", r"\t") else given
@@ -62,9 +62,12 @@ def _dialect(start: str, given: str | None, target: str | None) -> Dialect:
     )
     sample = start[:_SNIFFED_CHARACTERS].replace("\0", "")
     found = Sniffer().sniff(sample, allowed or _SEPARATORS + " ")
-    # The first lines may have no quote, and a single column has no separator.
+    separator = allowed if len(allowed) == 1 else found.delimiter if found else None
+    if separator is None:
+        raise InputError("its separator is in doubt. Name it with --sep, such as ';' or 'tab'.")
+    # A single column has no separator, and the first lines may have no quote.
     return {
-        "delimiter": (found and found.delimiter) or allowed[:1] or "\t",
+        "delimiter": separator or "\t",
         "quotechar": "'" if found and found.quotechar == "'" else '"',
         "escapechar": "\\" if found and found.escapechar == "\\" else None,
         "skipinitialspace": True,

@@ -60,7 +60,7 @@ def _parts(content: bytes) -> Iterator[bytes]:
 
 
 def find_encoding(content: bytes) -> str:
-    """Unicode or Windows-1252. No detector tells other code pages apart by a table's few words."""
+    """Unicode or Windows-1252. Offered more code pages, chardet garbles some Western tables."""
     import chardet
 
     # chardet takes 8 s for a gigabyte, and learns nothing from plain ASCII.

@@ -58,6 +58,13 @@ def test_the_target_settles_the_separator(load):
     assert load("price;churn\n" + rows).features.numerical[0, 0] == 1100.5
 
 
+def test_two_separators_that_fit_alike_are_refused(load):
+    text = "x;churn;z|churn|w\n" + "a;no;c|yes|e\nb;yes;d|no|f\n" * 10
+    with pytest.raises(InputError, match=r"separator is in doubt.*--sep"):
+        load(text)
+    assert [column.name for column in load(text, sep="|").columns] == ["x;churn;z", "churn", "w"]
+
+
 @pytest.mark.parametrize("header", ["x team churn", "x team churn "])
 def test_spaces_at_the_ends_of_lines_hide_no_split_name(load, header):
     text = header + "\n" + "1 Oregon   a \n2 Georgia  b \n" * 10
