@@ -1,7 +1,6 @@
 """Reading a file of logits or probabilities, with labels and perhaps many checkpoints."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,10 +16,9 @@ from rtc_bench.data.reading.features import is_row_number
 from rtc_bench.data.reading.formats import read_grid
 from rtc_bench.data.reading.grid import Grid, errors_in
 from rtc_bench.data.reading.numbers import NumberReader, number_share
-from rtc_bench.data.reading.target import doubtful_labels
+from rtc_bench.data.reading.target import refuse_doubtful_labels
 from rtc_bench.data.reading.text import (
     MISSING_NUMBER,
-    ambiguity,
     arrow,
     cite,
     listed,
@@ -190,10 +188,8 @@ def _classes_and_labels(
         if not 0 < len(fewer.names) < len(labels.names):
             raise
         labels, classes = fewer, match(fewer, columns, positive)
-    if classes.by_position and (doubtful := doubtful_labels(labels.names)):
-        cell = cite(cells[labels.codes == labels.names.index(doubtful[0]) + 1])
-        remedy = f"Add --missing={shlex.quote(doubtful[0])}, or name each column after its class."
-        raise ambiguity(cells, f"{cell} may be a class or a missing label", remedy)
+    if classes.by_position:
+        refuse_doubtful_labels(cells, labels, "name each column after its class")
     if positive is not None and len(classes.columns) > 1:
         raise InputError(
             f"--positive is for one column of scores, but it has {listed(classes.columns)}. "

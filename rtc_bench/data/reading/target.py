@@ -62,28 +62,34 @@ def _read_labels(cells: pd.Series) -> Categories:
     are_answers = words <= YES | NO and words & YES and words & NO
     if are_answers and labels.numbers is None:
         labels = read_categories(cells, MISSING_NUMBER)
-
-    def first(label: str) -> str:
-        return cite(cells[labels.codes == labels.names.index(label) + 1])
-
     keep = f"--categorical {shlex.quote(cells.name)}"
-    if doubtful := doubtful_labels(labels.names):
-        remedy = f"Add --missing={shlex.quote(doubtful[0])}, or {keep} to keep it as a class."
-        raise ambiguity(cells, f"{first(doubtful[0])} may be a class or a missing label", remedy)
+    refuse_doubtful_labels(cells, labels, f"{keep} to keep it as a class")
     spellings: dict[object, str] = {}
     for label in labels.names:
         meaning = name_key(label) in YES if are_answers else _gist(label)
         if (twin := spellings.setdefault(meaning, label)) != label:
-            reason = f"{first(twin)} and {first(label)} may be one class or two"
-            raise ambiguity(cells, reason, f"Spell it in one way, or add {keep} to keep both.")
+            both = " and ".join(_cite_label(cells, labels, one) for one in (twin, label))
+            remedy = f"Spell it in one way, or add {keep} to keep both."
+            raise ambiguity(cells, f"{both} may be one class or two", remedy)
     return labels
+
+
+def refuse_doubtful_labels(cells: pd.Series, labels: Categories, how_to_keep: str) -> None:
+    if doubtful := _doubtful_labels(labels.names):
+        reason = f"{_cite_label(cells, labels, doubtful[0])} may be a class or a missing label"
+        remedy = f"Add --missing={shlex.quote(doubtful[0])}, or {how_to_keep}."
+        raise ambiguity(cells, reason, remedy)
+
+
+def _cite_label(cells: pd.Series, labels: Categories, label: str) -> str:
+    return cite(cells[labels.codes == labels.names.index(label) + 1])
 
 
 def _words(labels: Sequence[str]) -> set[str]:
     return {name_key(label) for label in labels if label not in MISSING_NUMBER}
 
 
-def doubtful_labels(labels: Sequence[str]) -> list[str]:
+def _doubtful_labels(labels: Sequence[str]) -> list[str]:
     """Those such as NA and -, unless the others show that they are classes."""
     words = _words(labels)
     classes = {"NA", "na"} if words & _REGIONS else {"-", "–"} if "+" in words else set()
