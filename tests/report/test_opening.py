@@ -29,7 +29,8 @@ def served_with(calibrated, ours, model="xgboost", n_tables=10):
 def test_what_to_use_follows_the_results(calibrated, ours, phrases):
     (text,) = opening([], served_with(calibrated, ours))
     assert [phrase for phrase in phrases if phrase not in text] == []
-    assert ("gain" in text or "helps" in text) == (ours < 1)
+    assert ("gain" in text) == (ours == calibrated)
+    assert ("helps" in text) == (ours < calibrated)
 
 
 def test_a_library_whose_runs_are_unfinished_is_left_out():

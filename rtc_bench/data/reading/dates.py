@@ -91,8 +91,10 @@ def read_dates(cells: pd.Series, date_format: str | None, only_order: bool = Fal
     # --date-format says which field comes first even for columns that it does not fit.
     if given := re.match(r"(?=.*%d)(?=.*%m)[^%]*%([dmy])", date_format or ""):
         first = next(field for field in _ORDERS if field[0] == given[1])
+    elif not only_order and _is_day_first_by_custom(text, _plausible(readings)):
+        first = "day"
     else:
-        first = _settle(text, _plausible(text, readings, only_order), only_order)
+        first = _settle(text, _plausible(readings), only_order)
     return Parsed.of(cells, text, readings[first], kind="date", spelling=f"{first} first")
 
 
@@ -107,22 +109,27 @@ def _refuse_half_converted(text: pd.Series) -> None:
         raise ambiguity(text, reason, "Import the dates again as text, or pass them to --drop.")
 
 
-def _plausible(
-    text: pd.Series, readings: dict[str, np.ndarray], only_order: bool
-) -> dict[str, np.ndarray]:
-    """The readings that fit. Days that are taken for years scatter the dates over decades."""
-    read = {first: days[np.isfinite(days)] for first, days in readings.items()}
-    n_most = max(len(read["day"]), len(read["month"]))
-    if 0.9 * len(read["year"]) > n_most:
+def _plausible(readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The readings that fit."""
+    n_read = {first: np.isfinite(days).sum() for first, days in readings.items()}
+    n_most = max(n_read["day"], n_read["month"])
+    if 0.9 * n_read["year"] > n_most:
         return {"year": readings["year"]}
-    is_narrow = {first: len(days) and np.ptp(days) < 25 * 365 for first, days in read.items()}
-    may_start_with_year = len(read["year"]) >= n_most and is_narrow["year"]
-    # With dots or a month's name, the day is presumed to come first, but never to order rows.
-    is_presumed = not only_order and matches(sample(text), _DAY_FIRST_BY_CUSTOM).all()
-    fits_day = not (np.isnan(readings["day"]) > np.isnan(readings["month"])).any()
-    if is_presumed and fits_day and (is_narrow["day"] or not may_start_with_year):
-        return {"day": readings["day"]}
+    may_start_with_year = n_read["year"] >= n_most and _lie_close(readings["year"])
     return readings if may_start_with_year else {one: readings[one] for one in ("day", "month")}
+
+
+def _lie_close(days: np.ndarray) -> bool:
+    """Days that are taken for years scatter the dates over decades."""
+    return bool(np.fmax.reduce(days) - np.fmin.reduce(days) < 25 * 365)
+
+
+def _is_day_first_by_custom(text: pd.Series, readings: dict[str, np.ndarray]) -> bool:
+    """Whether the dates have dots or a month's name, and nothing speaks against the day first."""
+    if "day" not in readings or (np.isnan(readings["day"]) > np.isnan(readings["month"])).any():
+        return False
+    is_customary = bool(matches(sample(text), _DAY_FIRST_BY_CUSTOM).all())
+    return is_customary and ("year" not in readings or _lie_close(readings["day"]))
 
 
 def _settle(text: pd.Series, readings: dict[str, np.ndarray], only_order: bool) -> str:
@@ -204,7 +211,7 @@ def start_of_run(short_years: np.ndarray) -> int | None:
     """Years of two digits form one run, which starts after the widest gap, if one stands out."""
     years = np.unique(short_years)
     gaps = np.diff(years, prepend=years[-1] - 100)
-    stands_out = gaps.max() > 25 or gaps.max() >= max(10, 2 * np.sort(gaps)[-2])
+    stands_out = gaps.max() >= 25 or gaps.max() >= max(10, 2 * np.sort(gaps)[-2])
     return int(years[gaps.argmax()]) if stands_out else None
 
 
