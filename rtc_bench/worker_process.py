@@ -8,6 +8,8 @@ import warnings
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import contextmanager, suppress
+from multiprocessing import active_children
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 import psutil
@@ -55,17 +57,16 @@ class Worker:
     def __init__(self, device: str = "cpu", idle_seconds: float | None = None) -> None:
         self.device, self._idle_seconds = device, idle_seconds
         self._pool: ProcessPoolExecutor | None = None
+        self._processes: set[BaseProcess] = set()
 
     @_uninterrupted()
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
         """Run `task`, in a new process if the last one has gone."""
-        if self._pool is not None:
-            try:
-                # If the task itself restarted an idle process, loky would not notice it die.
-                self._pool.submit(int)
+        # loky would restart an idle process by itself, but then not notice the new one die.
+        if self._pool is not None and self._processes & {*active_children()}:
+            with suppress(BrokenExecutor):
                 return self._pool.submit(task, *arguments)
-            except BrokenExecutor:
-                self.kill()
+        self.kill()
         # loky replaces a process whose memory has grown, which is welcome and needs no warning.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         self._pool = ProcessPoolExecutor(
@@ -75,7 +76,10 @@ class Worker:
             initargs=(os.getpid(),),
             env=_ONE_THREAD,
         )
-        return self._pool.submit(task, *arguments)
+        others = {*active_children()}
+        future = self._pool.submit(task, *arguments)
+        self._processes = {*active_children()} - others
+        return future
 
     def call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
         """What the function returns. After that many seconds, it is ended with a `TimeoutError`."""
