@@ -82,6 +82,7 @@ def test_many_wide_columns_share_a_budget(load):
         (lambda n: f"{'$' if n % 20 else '€'}{n}.50", "but also 3 cells such as '€0.50'"),
         (lambda n: f"{n}.5 mg/100ml", "an amount or an identifier"),
         (lambda n: f"{n} days 01:48:37", "a duration or an identifier"),
+        (lambda n: f"PT{24 + n}H48M37S", "a duration or an identifier"),  # As in an .ods file.
         (lambda n: f"07-Jan-20 09.26.{n:02}.000000 AM", "a date or an identifier"),
     ],
 )
