@@ -27,6 +27,8 @@ class Sheet(NamedTuple):
     numbers: Sequence[int]
     rows: Callable[[], Iterable[Sequence[Any]]]
     is_visible: bool
+    # The first row, last row and column of each cell that spans rows, as indices into `rows`.
+    merged: Sequence[tuple[int, int, int]] = ()
 
     def head(self) -> Rows:
         return [list(map(_as_text, row)) for row in islice(self.rows(), HEAD_ROWS)]
@@ -52,8 +54,18 @@ def read_workbook(grid: Grid, path: Path) -> None:
     for other in named:
         if other is not sheet and head[header] in other.head():
             grid.leave_out(f"the sheet {quoted(other.name)}, which has the same columns")
-    columns = zip(*islice(sheet.rows(), header, None), strict=True)
+    columns = zip(*islice(_unmerged_rows(sheet, header), header, None), strict=True)
     grid.fill(head[header], (_column(one[1:]) for one in columns), sheet.numbers[header + 1 :])
+
+
+def _unmerged_rows(sheet: Sheet, header: int) -> list[Any]:
+    """A cell that spans several rows of data is the value of each, as pandas writes an index."""
+    rows: list[Any] = list(sheet.rows())
+    for top, bottom, column in sheet.merged:
+        if top > header:
+            for row in rows[top + 1 : bottom + 1]:
+                row[column] = rows[top][column]
+    return rows
 
 
 def _refuse_errors_stored_as_zero(path: Path) -> None:
@@ -70,11 +82,17 @@ def _dense_sheets(path: Path) -> list[Sheet]:
     names = [one.name for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
     sheets = map(book.get_sheet_by_name, names)
     visible = {one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible}
-    return [
-        Sheet(one.name, range(1, one.end[0] + 2), one.iter_rows, one.name in visible)
-        for one in sheets
-        if one.end
+    return [_dense_sheet(one, one.name in visible) for one in sheets if one.end]
+
+
+def _dense_sheet(sheet: Any, is_visible: bool) -> Sheet:
+    """calamine's rows start at the sheet's first row, but at the first column in use."""
+    merged = [
+        (top, bottom, left - sheet.start[1])
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ()
+        if left == right and sheet.start[1] <= left <= sheet.end[1]
     ]
+    return Sheet(sheet.name, range(1, sheet.end[0] + 2), sheet.iter_rows, is_visible, merged)
 
 
 def _sparse_sheets(path: Path) -> list[Sheet]:

@@ -95,3 +95,11 @@ def test_another_sheet_of_the_same_table_is_said_to_be_left_out(load, frame):
         frame[:20].to_excel(book, sheet_name="2023", index=False)
         frame[20:].to_excel(book, sheet_name="2024", index=False)
     assert load(Path("t.xlsx")).left_out == ("the sheet '2023', which has the same columns",)
+
+
+@pytest.mark.parametrize("corner", [{}, {"startrow": 2, "startcol": 3}])
+def test_a_merged_cell_is_the_value_of_all_its_rows(load, frame, corner):
+    indexed = frame.dropna().set_index(["churn", "city", "age"]).sort_index()
+    indexed.to_excel("t.xlsx", **corner)
+    assert openpyxl.load_workbook("t.xlsx").active.merged_cells.ranges
+    assert load(Path("t.xlsx")).fingerprint() == load(indexed.reset_index()).fingerprint()
