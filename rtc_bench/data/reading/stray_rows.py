@@ -4,6 +4,7 @@ A row with a label that other rows share is data, unless it is called a subtotal
 """
 
 import re
+import shlex
 from contextlib import suppress
 
 import numpy as np
@@ -19,6 +20,7 @@ from rtc_bench.data.reading.text import (
     looks_like_number,
     matches,
     name_key,
+    quoted,
 )
 from rtc_bench.errors import InputError
 from rtc_bench.wording import counted
@@ -45,6 +47,8 @@ def drop_stray_rows(grid: Grid) -> None:
         strays = {row: cells for row, cells in rows.items() if _is_stray(grid, cells, target)}
         starts = pd.Series({row: cells.iloc[0] for row, cells in strays.items()})
         grid.leave_out_rows(starts, "of totals, units or remarks")
+        for row in grid.rows[:_N_TOP].union(grid.rows[-_N_BOTTOM:]).intersection([*rows]):
+            _refuse_foreign_row(grid, rows[row], target)
         if grid.separator:
             _refuse_struck_rows(grid.cells(next(iter(grid.columns))))
         _drop_side_notes(grid)
@@ -132,6 +136,22 @@ def _is_stray(grid: Grid, cells: pd.Series, target: str | None) -> bool:
             "legend of another table. Keep one table in the file, under one row of names."
         )
     return False
+
+
+def _refuse_foreign_row(grid: Grid, cells: pd.Series, target: str | None) -> None:
+    """A survey's questions, or a footer, share neither a label nor a category with other rows."""
+    is_declared = name_key(target or "") in map(name_key, grid.choices.categorical)
+    if is_declared or target not in cells or cells.drop(target).map(looks_like_number).any():
+        return
+    columns = map(grid.cells, cells.index)
+    repeating = {one.name: one for one in columns if one.nunique() < len(one) / 10}
+    is_alone = all((one == one[cells.name]).sum() == 1 for one in repeating.values())
+    if is_alone and target in repeating and len(repeating) > 1:
+        raise InputError(
+            f"row {cells.name} shares neither its label {quoted(cells[target])} nor a category "
+            "with another row, like a second header or a footer. Remove it, or if it is data, "
+            f"add --categorical {shlex.quote(str(target))}."
+        )
 
 
 def _cells_of(grid: Grid, row: int) -> pd.Series:

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from rtc_bench.data.table import code_table
+from rtc_bench.errors import InputError
 
 
 @pytest.mark.parametrize("word", ["Total général", "Grand Total", "Gesamtergebnis", "Yhteensä", ""])
@@ -59,5 +60,23 @@ def test_one_number_among_words_makes_no_row_of_units(load, frame):
 
 
 def test_a_row_of_missing_values_is_no_header(load, frame):
-    last = pd.DataFrame([{"age": ".z", "income": ".z", "city": "Rome", "churn": "rare"}])
+    last = pd.DataFrame([{"age": ".z", "income": ".z", "city": "Zürich", "churn": "rare"}])
     assert load(pd.concat([frame, last]), missing=(".z",)).shape.n_rows == len(frame) + 1
+
+
+@pytest.mark.parametrize(
+    ("position", "row"), [(0, ["Where do you live?", "Did you leave?"]), (60, ["Churn rate", 0.47])]
+)
+def test_a_second_header_or_a_footer_makes_no_class(load, frame, position, row):
+    frame = frame[["city", "churn"]].fillna("Zürich")
+    rows = pd.concat([frame[:position], pd.DataFrame([row], columns=list(frame)), frame[position:]])
+    with pytest.raises(InputError, match=f"row {position + 2} shares .*--categorical churn"):
+        load(rows)
+    assert len(load(rows, categorical=("churn",)).class_names) == 3
+
+
+def test_a_target_of_names_is_no_footer(load, frame):
+    frame = frame[["city"]].fillna("Zürich").assign(churn=[f"name {n}" for n in range(60)])
+    frame.loc[59, "city"] = "Rome"
+    with pytest.raises(InputError, match="like an identifier"):
+        load(frame)
