@@ -32,17 +32,14 @@ def check_all_are_scores(
     kinds = {tuple(_KINDS.findall(words_of(name))) for name in columns}
     are_letters = max(map(len, columns)) == 1
     is_declared, is_silent = len(kinds) == 1 and kinds != {()}, kinds == {()} or are_letters
-    is_short = len(logits) < _MIN_ROWS
     if absent:
-        top = np.delete(logits, absent, axis=1).max(axis=1, keepdims=True)
-        copies_top = not is_short and (logits[:, absent] == top).all(axis=0).any()
-        is_certain = (is_declared or are_letters) and not copies_top
-    elif len(columns) == 2 and classes.by_position and _are_rivals(logits, labels):
+        is_certain = (is_declared or are_letters) and not _has_a_copy(absent, logits, labels)
+    elif len(columns) == 2 and _are_rivals(logits, labels):
         is_certain = False
     elif len(columns) == n_candidates == 2 and is_silent:
         # One of two logits falls as the other rises, or is the reference, which is 0.
         are_opposed = logits.sum(axis=1).std() < np.diff(logits).std() / 2
-        is_certain = is_short or are_opposed or not logits.any(axis=0).all()
+        is_certain = len(logits) < _MIN_ROWS or are_opposed or not logits.any(axis=0).all()
     else:
         is_certain = (
             is_declared or len(columns) == 1 or (is_silent and len(columns) == n_candidates)
@@ -50,9 +47,18 @@ def check_all_are_scores(
     is_named = not (absent or classes.by_position or are_numbered(columns))
     if not (is_certain or is_named):
         raise InputError(
-            f"{listed(columns)} may not all be the scores of a class. If they are, add --logits. "
-            f"{REMEDY} One that numbers checkpoints goes to --step."
+            f"{listed(columns)} may not all be the scores of a class. {REMEDY} One that numbers "
+            "checkpoints goes to --step. If all are logits, add --logits."
         )
+
+
+def _has_a_copy(columns: list[int], logits: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether one of these columns repeats each row's highest score, or that of its label."""
+    logits, labels = logits[labels >= 0], labels[labels >= 0]
+    top = np.delete(logits, columns, axis=1).max(axis=1)
+    own = logits[np.arange(len(labels)), labels]
+    is_copy = [(one == logits[:, columns].T).all(axis=1).any() for one in (top, own)]
+    return len(labels) >= _MIN_ROWS and any(is_copy)
 
 
 def _are_rivals(logits: np.ndarray, labels: np.ndarray) -> bool:
@@ -67,9 +73,15 @@ def check_agreement(classes: Classes, logits: np.ndarray, labels: np.ndarray) ->
     """Refuse a pairing that these labelled rows speak against."""
     log_probabilities = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
     ranks = pd.DataFrame(log_probabilities).rank().to_numpy() - (len(labels) + 1) / 2
+    is_reversed = ranks[labels == 1, 0].sum() > ranks[labels == 1, 1].sum()
     if len(classes.columns) > 1:
         _refuse_better_pairing(classes, ranks, labels)
-    elif ranks[labels == 1, 0].sum() > ranks[labels == 1, 1].sum():
+    if is_reversed and len(classes.columns) == 2 and classes.by_position:
+        raise InputError(
+            f"{quoted(classes.columns[0])} was taken for the class {quoted(classes.names[0])}, "
+            f"but is higher in the rows of {quoted(classes.names[1])}. {REMEDY}"
+        )
+    if is_reversed and len(classes.columns) == 1:
         other, high = classes.names
         raise InputError(
             f"{quoted(classes.columns[0])} was taken for a score of {quoted(high)}, but is higher "

@@ -115,6 +115,9 @@ def read_logits(path: Path, options: LogitsOptions, saved: Layout | None = None)
         weights = read_weights(grid, weight, labels != UNLABELLED) if weight else None
         if weights is not None:  # Rows of weight 0 play no part in any score.
             labels[weights == 0] = UNLABELLED
+        if not saved and len(seen := np.unique(labels[labels != UNLABELLED])) == 1:
+            only = quoted(classes.names[seen[0]])
+            raise InputError(f"all labelled rows are of the class {only}. A fit needs two classes.")
         layout = Layout(classes.names, classes.columns, tuple(grid.columns), scale)
         checkpoints = find_checkpoints(grid, step, labels)
         return LogitsFile(logits, labels, weights, layout, checkpoints, grid)

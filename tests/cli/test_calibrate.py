@@ -187,7 +187,9 @@ def test_an_offset_does_not_decide_the_step_unless_the_papers_method_is_asked_fo
 
 
 def test_steps_with_one_class_have_no_auroc(calibrate):
-    result = calibrate("s,m,y\nlast,1.5,1\nlast,-2,1\nbest,3,1\nbest,-1,1\n", "--step", "s")
+    calibrate("m,y\n1.5,1\n-2,0\n3,1\n1,0\n", "--save=c.json")
+    rows = "s,m,y\nlast,1.5,1\nlast,-2,1\nbest,3,1\nbest,-1,1\n"
+    result = calibrate(rows, "--step", "s", "--load=c.json")
     assert [(row["step"], row["auroc"]) for row in result.answer["steps"]] == [
         ("last", None),
         ("best", None),

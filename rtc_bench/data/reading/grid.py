@@ -129,7 +129,8 @@ class Grid:
         names = list(self.columns)
         last = f", ending with {listed(names[-5:])}" if len(names) > 30 else ""
         split = f" They were split at {self.separator!r}; --sep changes that."
-        return f"The columns are {listed(names, 30)}{last}.{split if self.separator else ''}"
+        others = "".join(f" Left out {what}." for what in self.left_out)
+        return f"The columns are {listed(names, 30)}{last}.{split if self.separator else others}"
 
 
 def check_size(n_rows: int, n_columns: int) -> None:
