@@ -10,7 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rtc_bench.data.reading.numbers import Parsed
-from rtc_bench.data.reading.text import TEXT, ambiguity, arrow, cite, figures, matches, sample
+from rtc_bench.data.reading.text import (
+    TEXT,
+    ambiguity,
+    arrow,
+    cite,
+    figures,
+    matches,
+    sample,
+    share,
+)
 from rtc_bench.errors import InputError
 
 YEAR = r"(?:19|20)\d\d"
@@ -30,6 +39,9 @@ _ORDERS = {
     "month": ["%m %d %Y", "%m %d %y", "%d %b %y"],
     "year": ["%y %m %d", "%y %b %d"],
 }
+_EXAMPLES = {"day": "'%d/%m/%Y'", "month": "'%m/%d/%Y'", "year": "'%y/%m/%d'"}
+# Days that are taken for years scatter the dates over more days than this.
+_USUAL_SPAN = 25 * 365
 _MINUTES = [one + zone for zone in ("", "%z") for one in ("%M:%S", "%M", "%M:%S.%f", "%M%S")]
 # The hour is kept from `strptime`, since that of a duration may be 24 or more.
 _PARTS = r"^(?P<date>.*?)(?:(?:^|[-_t:,日 ])(?P<hour>\d\d?):(?P<minutes>\d\d.*))?$"
@@ -85,6 +97,7 @@ def read_dates(cells: pd.Series, date_format: str | None, only_order: bool = Fal
     _refuse_half_converted(text)
     if date_format and fits_format(cells, date_format):
         return Parsed.of(cells, text, _days(_by_format(text, date_format)), kind="date")
+    _refuse_minutes_beside_hours(text)
     readings = _readings(text)
     if all(np.array_equal(readings["day"], one, equal_nan=True) for one in readings.values()):
         return Parsed.of(cells, text, readings["day"], kind="date")
@@ -109,27 +122,35 @@ def _refuse_half_converted(text: pd.Series) -> None:
         raise ambiguity(text, reason, "Import the dates again as text, or pass them to --drop.")
 
 
+def _refuse_minutes_beside_hours(text: pd.Series) -> None:
+    few = sample(text)
+    if len(short := few[matches(few, r"(2[4-9]|[3-5]\d):\d\d")]) and share(few, r"\d+(:\d\d){2}"):
+        reason = f"{cite(short)} may start with hours or with minutes"
+        raise ambiguity(text, reason, "Write each with its hours, or pass the column to --drop.")
+
+
 def _plausible(readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The readings that fit."""
     n_read = {first: np.isfinite(days).sum() for first, days in readings.items()}
     n_most = max(n_read["day"], n_read["month"])
     if 0.9 * n_read["year"] > n_most:
         return {"year": readings["year"]}
-    may_start_with_year = n_read["year"] >= n_most and _lie_close(readings["year"])
-    return readings if may_start_with_year else {one: readings[one] for one in ("day", "month")}
+    if n_read["year"] < n_most or _span(readings["day"]) < _USUAL_SPAN <= _span(readings["year"]):
+        return {one: readings[one] for one in ("day", "month")}
+    return readings
 
 
-def _lie_close(days: np.ndarray) -> bool:
-    """Days that are taken for years scatter the dates over decades."""
-    return bool(np.fmax.reduce(days) - np.fmin.reduce(days) < 25 * 365)
+def _span(days: np.ndarray) -> float:
+    return np.fmax.reduce(days) - np.fmin.reduce(days)
 
 
 def _is_day_first_by_custom(text: pd.Series, readings: dict[str, np.ndarray]) -> bool:
     """Whether the dates have dots or a month's name, and nothing speaks against the day first."""
     if "day" not in readings or (np.isnan(readings["day"]) > np.isnan(readings["month"])).any():
         return False
-    is_customary = bool(matches(sample(text), _DAY_FIRST_BY_CUSTOM).all())
-    return is_customary and ("year" not in readings or _lie_close(readings["day"]))
+    if "year" in readings and _span(readings["day"]) > max(_USUAL_SPAN, _span(readings["year"])):
+        return False
+    return bool(matches(sample(text), _DAY_FIRST_BY_CUSTOM).all())
 
 
 def _settle(text: pd.Series, readings: dict[str, np.ndarray], only_order: bool) -> str:
@@ -142,11 +163,12 @@ def _settle(text: pd.Series, readings: dict[str, np.ndarray], only_order: bool) 
     one, *others = table
     for other in others:
         if (differ := (table[one].fillna(-1) != table[other].fillna(-1)).to_numpy()).any():
+            formats = " or ".join(f"{_EXAMPLES[first]} for the {first} first" for first in table)
             doubt = f"may have the {one} or the {other} first"
             raise ambiguity(
                 text,
                 f"{cite(text[differ])} {doubt if fitting else 'has another order than others'}",
-                "Add --date-format, such as '%d/%m/%Y', or pass the column to --drop.",
+                f"Add --date-format {formats}, or pass the column to --drop.",
             )
     return one
 
@@ -178,7 +200,9 @@ def _by_format(text: pd.Series, date_format: str) -> np.ndarray:
     if "%d" in date_format and re.fullmatch("(%[dmyYHMS])+", date_format):
         width = len(date_format) + 2 * date_format.count("Y")
         text = text.where(matches(text, rf"\d{{{width - 1},}}")).str.pad(width, fillchar="0")
-    elif re.fullmatch(r"%.\.%[dmy]", date_format) and matches(text, r"\d+\.0\d").any():
+    elif re.fullmatch(r"%.\.%[dmy]", date_format) and (
+        date_format.endswith("y") or matches(text, r"\d+\.0\d").any()
+    ):
         text = text.str.replace(r"\.(\d)$", r".\g<1>0", regex=True)  # 2020.1 beside 2020.01.
     return _seconds(text, [date_format])
 

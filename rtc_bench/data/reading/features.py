@@ -45,10 +45,12 @@ _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index)$|^id[^a-z]|^unnamed: \d|^column
 # Text that could not be read and hardly repeats, but is not like an identifier either.
 _NEAR_MISSES = {
     "an amount": r"(\D{1,8}|\d+_)\d[\d,.' _]*[.,]\d\d\D{0,8}|\d[\d,.' ]*[.,]\d+ \D.{0,9}",
-    "a duration": r"(\d+ days?,? )?\d+:[0-5]\d:[0-5]\d(\.\d+)?|P(\d+D)?T([\d.]+[HMS])+",
+    "a duration": r"(\d+ days?,? )?\d+(:[0-5]\d){1,2}(\.\d+)?|P(\d+D)?T([\d.]+[HMS])+"
+    r"|(\d+ ?(d|days?|h|hours?|m|min|s|sec)\b,? ?)+",
     "a date": rf"(\pL+\.?,? )?\d\d?[\W_]+(\d\d|(de )?\pL+\.?( de)?)[\W_]{YEAR}( .{{1,20}})?"
     rf"|{YEAR}[-_/.]\d\d[-_/.]\d\d([T_ ][\d\W_]+\w{{0,4}})?"
-    rf"|({YEAR}\d{{4}}|\d{{4}}{YEAR})[T_ ][\d:]{{2,8}}|\d\d-\pL{{3}}-\d\d \d.{{1,25}}",
+    rf"|({YEAR}\d{{4}}|\d{{4}}{YEAR})[T_ ][\d:]{{2,8}}|\d\d-\pL{{3}}-\d\d \d.{{1,25}}"
+    rf"|(.{{0,20}}\W)?{YEAR}\W.{{0,10}}(\d:\d\d|-\d\d\.\d\d\.).{{0,16}}",
 }
 
 

@@ -109,7 +109,9 @@ class NumberReader:
             # Whole numbers beside 12.345, and no 12.34, speak for a mark between thousands.
             has_whole = any(one.digits.isdigit() for one in shapes)
             has_decimals = any(mark in one.digits for one in shapes)
-            if not (has_whole and has_decimals) or (self._grid.separator, mark) == (",", "."):
+            is_money = any(one.is_money for one in shapes)
+            is_presumed = (self._grid.separator, mark) == (",", ".") and not is_money
+            if is_presumed or not (has_whole and has_decimals):
                 return mark
         reason = f"{cite(text[np.array(doubtful)[codes]])} may have a decimal point or comma"
         raise ambiguity(text, reason, "Name the decimal mark: --decimal '.' or --decimal ','.")

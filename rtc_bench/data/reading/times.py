@@ -50,8 +50,13 @@ _CLOCK = r"(?:(?:[01]\d|2[0-3])(?:[0-5]\d){0,2})?"
 # Months, quarters and weeks, which have one order: 01.2021, 012021, Q1 2021, 1Q2021, 2021-W05.
 _PERIODS = (
     f"(?i:[QHWM]|[CK]W)? ?(?P<W>{_FIELDS['W']})(?i:[QH])?[-/., ]?(?P<Y>{YEAR})",
-    f"(?P<Y>{YEAR})(?:[-/ ]|[-/ ]?(?i:[QHWM]|[CK]W) ?)(?P<W>{_FIELDS['W']})",
+    f"(?P<Y>{YEAR})(?:[-/ ]|[-/ ]?(?i:[QHWM]|[CK]W) ?)(?P<W>{_FIELDS['W']}|00)",
 )
+# What has no order without --date-format.
+_SHORT_FORMATS = [
+    *(f"%{one}{mark}%{other}" for one, other in ("md", "dm", "my", "ym") for mark in "/-."),
+    *("%y", "%b-%y", "%y-%b", "%d-%b", "%H:%M", "%H:%M:%S"),
+]
 
 
 def are_dates_in_digits(cells: pd.Series) -> bool:
@@ -89,7 +94,11 @@ def read_times(grid: Grid, name: str) -> np.ndarray:
         if share(few, pattern) > MOST:
             return _sort_keys(_fields(text, pattern))
     if date_share(text) >= MOST or date_share(text) > number_share(cells):
-        return read_dates(text, date_format, only_order=True).values
+        days = read_dates(text, date_format, only_order=True).values
+        if np.fmax.reduce(days) < 1 and (np.diff(days) < 0).any():
+            reason = f"{cite(few)} has no date, so the rows may be of several days"
+            raise ambiguity(cells, reason, f"Add the dates. {_ask_for_format(few, 'one day')}")
+        return days
     numbers = NumberReader(grid).read(cells)
     if numbers.unit:  # As in "3 days ago" or "9 pm", a larger number need not be later.
         reason = f"{cite(cells)} may count forwards or backwards"
@@ -155,9 +164,9 @@ def _number_or_date(text: pd.Series) -> InputError:
     return ambiguity(text, reason, f"{_ask_for_format(text)} {as_number}")
 
 
-def _ask_for_format(text: pd.Series) -> str:
-    offered = [*_fitting_formats(few := sample(text)), "%y", "%b-%y", "%m/%y"]
+def _ask_for_format(text: pd.Series, case: str = "a date") -> str:
+    offered = dict.fromkeys([*_fitting_formats(few := sample(text)), *_SHORT_FORMATS])
     # `strptime` reads no week without its day.
     formats = " or ".join(repr(one) for one in offered if "W" not in one and fits_format(few, one))
     example = f"such as {formats}" if formats else "or write it like 2024-01-31 or 2024-W05"
-    return f"For a date add --date-format, {example}."
+    return f"For {case} add --date-format, {example}."

@@ -83,6 +83,13 @@ def test_many_wide_columns_share_a_budget(load):
         (lambda n: f"{n}.5 mg/100ml", "an amount or an identifier"),
         (lambda n: f"{n} days 01:48:37", "a duration or an identifier"),
         (lambda n: f"PT{24 + n}H48M37S", "a duration or an identifier"),  # As in an .ods file.
+        (lambda n: f"{n}h 20m", "a duration or an identifier"),
+        (lambda n: f"1:{n:02}.456", "a duration or an identifier"),
+        (lambda n: f"{n}:30" if n > 9 else f"1:0{n}:21", "with hours or with minutes"),
+        (lambda n: f"$ {n}.000" if n > 9 else f"$ {n}80", "decimal point or comma"),
+        (lambda n: f"2022/05/26 9:{n:02}:22 PM GMT+1", "a date or an identifier"),
+        (lambda n: f"May 26, 2022 at 9:{n:02} PM", "a date or an identifier"),
+        (lambda n: f"2022-05-26-21.{n:02}.22", "a date or an identifier"),
         (lambda n: f"07-Jan-20 09.26.{n:02}.000000 AM", "a date or an identifier"),
     ],
 )

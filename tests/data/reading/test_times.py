@@ -101,6 +101,7 @@ def test_an_order_in_doubt_needs_the_flag(load, truth, pattern):
 
 YEAR_2021 = DAYS[DAYS.dt.year == 2021]
 HALF_A_CENTURY = pd.Series(pd.date_range("1970-01-01", "2024-12-01", freq="5MS"))
+SINCE_2001 = pd.Series(pd.date_range("2001-01-01", "2026-06-30", freq="50D"))
 ACROSS_2000 = pd.Series(pd.date_range("1994-01-01", "2005-12-01", freq="MS"))
 
 
@@ -113,6 +114,11 @@ ACROSS_2000 = pd.Series(pd.date_range("1994-01-01", "2005-12-01", freq="MS"))
         (MONTHS, MONTHS.dt.strftime("%m.%y"), "%m.%y"),
         (MONTHS, MONTHS.dt.strftime("%b-%y"), "%b-%y"),
         (YEAR_2021, [f"{day.month}.{day.day}" for day in YEAR_2021], "%m.%d"),
+        (YEAR_2021, YEAR_2021.dt.strftime("%m/%d"), "%m/%d"),
+        (MONTHS, MONTHS.dt.strftime("%m.%y").astype(float), "%m.%y"),
+        (DAYS, DAYS.dt.strftime("%y-%m-%d"), "%y/%m/%d"),
+        (SINCE_2001, SINCE_2001.dt.strftime("%y/%m/%d"), "%y/%m/%d"),
+        (SINCE_2001, SINCE_2001.dt.strftime("%d/%m/%y"), "%d/%m/%Y"),
         (DAYS, DAYS.dt.strftime("%d.%m%Y"), "%d.%m%Y"),
         (HALF_A_CENTURY, HALF_A_CENTURY.dt.strftime("%m%y"), "%m%y"),
         (ACROSS_2000, ACROSS_2000.dt.strftime("%y%m15"), "%y%m%d"),
@@ -121,7 +127,7 @@ ACROSS_2000 = pd.Series(pd.date_range("1994-01-01", "2005-12-01", freq="MS"))
     ],
 )
 def test_the_refusal_offers_the_format_that_gives_the_true_order(load, truth, written, pattern):
-    with pytest.raises(InputError, match=f"such as .*'{pattern}'"):
+    with pytest.raises(InputError, match=f"--date-format.*'{pattern}'"):
         assert_ordered(load, written, truth)
     assert_ordered(load, written, truth, date_format=pattern)
 
@@ -147,6 +153,19 @@ def test_no_way_to_write_a_date_in_digits_and_points_gives_a_wrong_order(load, o
         except InputError as error:
             refusals.append(str(error))
     assert [one for one in refusals if not re.search(r"in row \d+.*--date-format", one)] == []
+
+
+def test_times_of_day_are_ordered_only_within_one_day(load):
+    moments = pd.Series(pd.date_range("2021-01-01 12:00", periods=100, freq="10min"))
+    clock = moments.dt.strftime("%H:%M:%S")
+    with pytest.raises(InputError, match=r"several days.*'%H:%M:%S'"):
+        assert_ordered(load, clock, moments)
+    assert_ordered(load, clock[:70], moments[:70])
+    assert_ordered(load, clock[69::-1], moments[69::-1], date_format="%H:%M:%S")
+
+
+def test_a_year_may_start_with_week_zero(load):
+    assert_ordered(load, DAYS.dt.strftime("%Y-%U"), DAYS.dt.strftime("%Y%U").astype(int))
 
 
 def test_a_date_that_was_formatted_as_a_number(load):
