@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from datetime import timedelta
@@ -36,7 +37,7 @@ class Sheet(NamedTuple):
 
 def read_workbook(grid: Grid, path: Path) -> None:
     """Read the longest visible sheet that has the target; a sheet of notes may mention it too."""
-    _refuse_errors_stored_as_zero(path)
+    _refuse_what_ods_hides(path)
     extents = [one for one in sheet_extents(path) if one.is_mostly_empty]
     if extents and extents[0].format != "xlsx":
         raise InputError(
@@ -61,18 +62,25 @@ def read_workbook(grid: Grid, path: Path) -> None:
 def _unmerged_rows(sheet: Sheet, header: int) -> list[Any]:
     """A cell that spans several rows of data is the value of each, as pandas writes an index."""
     rows: list[Any] = list(sheet.rows())
-    for top, bottom, column in sheet.merged:
-        if top > header:
+    merged = [(top, bottom, column) for top, bottom, column in sheet.merged if top > header]
+    n_in_column = Counter(column for _, _, column in merged)
+    for top, bottom, column in merged:
+        if n_in_column[column] > 1:  # A single one is a remark or a total.
             for row in rows[top + 1 : bottom + 1]:
-                row[column] = rows[top][column]
+                if set(row) != {""}:  # A record may be several rows tall.
+                    row[column] = rows[top][column]
     return rows
 
 
-def _refuse_errors_stored_as_zero(path: Path) -> None:
-    """Excel writes them so into an .ods file, and calamine gives only the 0."""
+def _refuse_what_ods_hides(path: Path) -> None:
+    """calamine gives neither its merged cells, nor the errors that Excel stores there as 0."""
     with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as archive:
-        if error := re.search(rb'value="0"[^>]*><text:p>(#[^<]+)', archive.read("content.xml")):
+        content = archive.read("content.xml")
+        if error := re.search(rb'value="0"[^>]*><text:p>(#[^<]+)', content):
             raise InputError(f"it stores {quoted(error[1].decode())} as 0. Save it as .xlsx.")
+        # Titles and headers are seldom more than two rows tall.
+        if len(re.findall(rb'rows-spanned="(?:[3-9]|\d\d)', content)) > 1:
+            raise InputError("it has cells that are merged over several rows. Save it as .xlsx.")
 
 
 def _dense_sheets(path: Path) -> list[Sheet]:
@@ -89,8 +97,8 @@ def _dense_sheet(sheet: Any, is_visible: bool) -> Sheet:
     """calamine's rows start at the sheet's first row, but at the first column in use."""
     merged = [
         (top, bottom, left - sheet.start[1])
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ()
-        if left == right and sheet.start[1] <= left <= sheet.end[1]
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()
+        if top < bottom and sheet.start[1] <= left <= sheet.end[1]
     ]
     return Sheet(sheet.name, range(1, sheet.end[0] + 2), sheet.iter_rows, is_visible, merged)
 

@@ -103,3 +103,26 @@ def test_a_merged_cell_is_the_value_of_all_its_rows(load, frame, corner):
     indexed.to_excel("t.xlsx", **corner)
     assert openpyxl.load_workbook("t.xlsx").active.merged_cells.ranges
     assert load(Path("t.xlsx")).fingerprint() == load(indexed.reset_index()).fingerprint()
+
+
+def test_a_merged_total_and_tall_records_add_no_rows(load, frame):
+    frame = frame[["churn", "age", "income"]]
+    book = openpyxl.Workbook()
+    book.active.append(list(frame))
+    for top, row in zip(range(2, 122, 2), frame.to_numpy().tolist(), strict=True):
+        book.active.append(row)
+        book.active.append([])
+        for column in "BC":
+            book.active.merge_cells(f"{column}{top}:{column}{top + 1}")
+    book.active.append(["Total", *frame[["age", "income"]].sum()])
+    book.active.append([None, *frame[["age", "income"]].mean()])
+    book.active.merge_cells("A122:A123")
+    book.save("t.xlsx")
+    assert load(Path("t.xlsx")).fingerprint() == load(frame).fingerprint()
+
+
+def test_merged_cells_of_an_ods_file_are_refused(load):
+    with zipfile.ZipFile("t.ods", "w") as archive:
+        archive.writestr("content.xml", '<table:table-cell table:number-rows-spanned="30"/>' * 2)
+    with pytest.raises(InputError, match=r"merged over several rows.*\.xlsx"):
+        load(Path("t.ods"))
