@@ -16,7 +16,9 @@ from rtc_bench.wording import counted
 UNLABELLED = -1
 Step = int | float | str | None
 
-_STEP_NAME = re.compile(r"\b(step|epoch|checkpoint|ckpt|iter|iteration|round|estimator|n?tree)s?\b")
+_STEP_NAME = re.compile(
+    r"\b(step|epoch|checkpoint|ckpt|iter|iteration|round|(n|num) ?(estimator|tree))s?\b"
+)
 
 
 def refuse_pooling(grid: Grid, names: Iterable[str]) -> None:

@@ -24,7 +24,7 @@ from rtc_bench.data.reading.typed_files import plain_columns
 from rtc_bench.errors import InputError
 
 # Parentheses around one number are a minus sign.
-_LIST = r"(?s)(?:(?:tensor|array)\(|\(?\[|\{|\(.*,).*"
+_LIST = r"(?s)(?:tensor\(-?\d+\.\d|(?:tensor|array)?(?:\(?\[|\{|\(.*,)).*"
 # What Python, NumPy and torch print around and between the numbers of a list.
 _WRAPPING = r"(?:^(tensor|array)|np\.float\d+|(dtype|device|grad_fn)=[^,)]*|[][(){};\s]|%s)+"
 

@@ -73,7 +73,8 @@ def _evident_scale(values: np.ndarray, columns: Sequence[str]) -> Scale | None:
     if np.mean((values >= 0).all(axis=1)) < 0.95:
         # A regression's "probabilities" overshoot, and −1 may mark a row that was not scored.
         are_shares = np.mean(((values >= 0) & (values <= 1)).all(axis=1)) > 0.75
-        return None if are_shares and is_long and not says_logit else "logits"
+        has_marker = len(columns) == len(np.unique(values[values < 0])) == 1
+        return None if (are_shares or has_marker) and is_long and not says_logit else "logits"
     are_small = np.mean((values <= 1).all(axis=1)) >= 0.9 and (is_long or not says_logit)
     are_large = 50 < values.max() < np.inf
     if len(columns) > 1:

@@ -123,10 +123,12 @@ def _refuse_half_converted(text: pd.Series) -> None:
 
 
 def _refuse_minutes_beside_hours(text: pd.Series) -> None:
-    few = sample(text)
-    if len(short := few[matches(few, r"(2[4-9]|[3-5]\d):\d\d")]) and share(few, r"\d+(:\d\d){2}"):
-        reason = f"{cite(short)} may start with hours or with minutes"
-        raise ambiguity(text, reason, "Write each with its hours, or pass the column to --drop.")
+    """59:30 beside 1:00:21. A few short ones may be times of day that lost their :00."""
+    few, short = sample(text), r"\d\d?:\d\d"
+    may_be_minutes = share(few, short) > 0.5 or share(few, r"(2[4-9]|[3-5]\d):\d\d")
+    if may_be_minutes and share(text, r"\d+(:\d\d){2}"):
+        reason = f"{cite(few[matches(few, short)])} may start with hours or with minutes"
+        raise ambiguity(text, reason, "Write all like 0:59:30, or pass the column to --drop.")
 
 
 def _plausible(readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -55,7 +55,8 @@ _PERIODS = (
 # What has no order without --date-format.
 _SHORT_FORMATS = [
     *(f"%{one}{mark}%{other}" for one, other in ("md", "dm", "my", "ym") for mark in "/-."),
-    *("%y", "%b-%y", "%y-%b", "%d-%b", "%H:%M", "%H:%M:%S"),
+    *("%y", "%b-%y", "%y-%b", "%d-%b"),
+    *("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"),
 ]
 
 
@@ -95,7 +96,7 @@ def read_times(grid: Grid, name: str) -> np.ndarray:
             return _sort_keys(_fields(text, pattern))
     if date_share(text) >= MOST or date_share(text) > number_share(cells):
         days = read_dates(text, date_format, only_order=True).values
-        if np.fmax.reduce(days) < 1 and (np.diff(days) < 0).any():
+        if np.fmax.reduce(days) <= 1 and (np.diff(days) < 0).any():
             reason = f"{cite(few)} has no date, so the rows may be of several days"
             raise ambiguity(cells, reason, f"Add the dates. {_ask_for_format(few, 'one day')}")
         return days

@@ -86,6 +86,7 @@ def test_many_wide_columns_share_a_budget(load):
         (lambda n: f"{n}h 20m", "a duration or an identifier"),
         (lambda n: f"1:{n:02}.456", "a duration or an identifier"),
         (lambda n: f"{n}:30" if n > 9 else f"1:0{n}:21", "with hours or with minutes"),
+        (lambda n: f"{n % 9}:30" if n else "1:01:40", "with hours or with minutes"),
         (lambda n: f"$ {n}.000" if n > 9 else f"$ {n}80", "decimal point or comma"),
         (lambda n: f"2022/05/26 9:{n:02}:22 PM GMT+1", "a date or an identifier"),
         (lambda n: f"May 26, 2022 at 9:{n:02} PM", "a date or an identifier"),
@@ -96,3 +97,9 @@ def test_many_wide_columns_share_a_budget(load):
 def test_values_that_mean_something_are_not_lost(load, frame, form, cause):
     with pytest.raises(InputError, match=cause):
         load(frame.assign(x=list(map(form, range(len(frame))))))
+
+
+@pytest.mark.parametrize("form", ["run-2024-01-01-12.{:02}.00", "img/2023-10-23T08:{:02}:06.jpg"])
+def test_a_name_with_a_time_in_it_is_an_identifier(load, frame, form):
+    table = load(frame.assign(x=list(map(form.format, range(len(frame))))))
+    assert table.fingerprint() == load(frame).fingerprint()

@@ -155,13 +155,14 @@ def test_no_way_to_write_a_date_in_digits_and_points_gives_a_wrong_order(load, o
     assert [one for one in refusals if not re.search(r"in row \d+.*--date-format", one)] == []
 
 
-def test_times_of_day_are_ordered_only_within_one_day(load):
+@pytest.mark.parametrize("pattern", ["%H:%M:%S", "%I:%M %p"])
+def test_times_of_day_are_ordered_only_within_one_day(load, pattern):
     moments = pd.Series(pd.date_range("2021-01-01 12:00", periods=100, freq="10min"))
-    clock = moments.dt.strftime("%H:%M:%S")
-    with pytest.raises(InputError, match=r"several days.*'%H:%M:%S'"):
+    clock = moments.dt.strftime(pattern)
+    with pytest.raises(InputError, match=f"several days.*'{pattern}'"):
         assert_ordered(load, clock, moments)
     assert_ordered(load, clock[:70], moments[:70])
-    assert_ordered(load, clock[69::-1], moments[69::-1], date_format="%H:%M:%S")
+    assert_ordered(load, clock[69::-1], moments[69::-1], date_format=pattern)
 
 
 def test_a_year_may_start_with_week_zero(load):
