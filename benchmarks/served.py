@@ -81,6 +81,13 @@ def saved_logits(model: Any, task: Task, part: int) -> np.ndarray:
     return np.column_stack([np.zeros(len(rows)), logits]) if logits.ndim == 1 else logits
 
 
+def fit_calibrator(logits: np.ndarray, labels: np.ndarray) -> Any:
+    """For the classes that the model has. CatBoost gives −inf to one that no training row had."""
+    trained = np.flatnonzero(np.isfinite(logits[0]))
+    rows = np.isin(labels, trained)
+    return rtc_bench.fit_calibrator(logits[rows][:, trained], trained.searchsorted(labels[rows]))
+
+
 def measure(library: str, source: CatalogSource, split: int, setting: str) -> pd.DataFrame:
     """The test scores of the three models."""
     (train, n_steps), started = LIBRARIES[library], time.process_time()
@@ -89,7 +96,7 @@ def measure(library: str, source: CatalogSource, split: int, setting: str) -> pd
         task = Task.of(source, split, balanced=setting == "balanced")
         model = train(task, False, n_steps, PATIENCE)
         logits = {UNCALIBRATED: saved_logits(model, task, TEST)}
-        calibrator = rtc_bench.fit_calibrator(saved_logits(model, task, VAL), task.labels[VAL])
+        calibrator = fit_calibrator(saved_logits(model, task, VAL), task.labels[VAL])
         example = (model.rows[VAL], model.labels[VAL]) if isinstance(model, MLP) else None
         logits[AUTO_CONTROL] = saved_logits(rtc_bench.fold(model, calibrator, example), task, TEST)
         logits[AUTO] = saved_logits(train(task, True, n_steps, PATIENCE), task, TEST)

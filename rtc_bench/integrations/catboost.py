@@ -42,6 +42,12 @@ class CatBoostStopper(BoosterAdapter):
         self._earlier_rounds = _n_trees(options.get("init_model"))
         # Not the weights that a metric is handed, which include those of the classes.
         weights = weights_or_none(rows.get_weight()) if is_pool else None
+        if parameters.get("classes_count") or parameters.get("class_names") is not None:
+            # CatBoost hands a metric the first class in place of one that no training row has.
+            labels = rows.get_label() if is_pool else np.ravel(eval_set[1])
+            is_trained = np.isin(labels, X.get_label() if isinstance(X, Pool) else y)
+            if is_trained.any() and not is_trained.all():  # Labels in a file match none.
+                weights = is_trained * (1.0 if weights is None else weights)
         metric = Criterion(partial(self._score, weights=weights))
         trained = type(model)(**parameters | {"metric_period": 1, "eval_metric": metric})
         options |= {"metric_period": 1, "callbacks": [metric, *(options.get("callbacks") or ())]}
@@ -58,6 +64,17 @@ class CatBoostStopper(BoosterAdapter):
         self._cut(model, rows)
         self._finish(model, rows, self._stopper.best_logits)
         return model
+
+    @classmethod
+    def calibrated_proba(cls, model: Any, data: Any) -> np.ndarray:
+        """As CatBoost does, it gives 0 to a declared class that no training row had."""
+        of_trained = super().calibrated_proba(model, data)
+        if len(getattr(model, "classes_", ())) <= of_trained.shape[1]:
+            return of_trained
+        raw = model.predict(data, prediction_type="RawFormulaVal")
+        probabilities = np.zeros(raw.shape)
+        probabilities[np.isfinite(raw)] = of_trained.ravel()
+        return probabilities
 
     def _score(self, margins: Any, labels: Any, weights: Any) -> tuple[float, bool]:
         stop = self._stopper.observe(np.array(margins).T, labels, None, weights)
@@ -80,7 +97,9 @@ class CatBoostStopper(BoosterAdapter):
 
     @staticmethod
     def _logits(model: Any, data: Any) -> np.ndarray:
-        return model.predict(data, prediction_type="RawFormulaVal")
+        """Without the −inf of a class that no training row had, for which it has no leaves."""
+        raw = model.predict(data, prediction_type="RawFormulaVal")
+        return raw[:, ~np.isneginf(raw).any(axis=0)] if raw.ndim == 2 else raw
 
     @staticmethod
     def _held(model: Any) -> str | None:

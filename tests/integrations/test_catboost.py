@@ -205,3 +205,22 @@ def test_misuse_names_its_cause():
 def test_the_example():
     names = run_example("catboost")
     assert log_loss(names["y_test"], names["probabilities"]) < 0.7
+
+
+@pytest.mark.parametrize("declared", [{"classes_count": 4}, {"class_names": [0, 1, 2, 3]}])
+@pytest.mark.parametrize("as_pools", [False, True])
+def test_a_declared_class_may_be_absent_from_the_training_rows(declared, as_pools):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(900, 3))
+    y = np.array([0, 2, 3])[(2 * x + rng.gumbel(size=x.shape)).argmax(axis=1)]
+    plain = CatBoostStopper().train(
+        untrained(12), x[:500], y[:500], eval_set=(x[500:800], y[500:800])
+    )
+    y[800:] = 1
+    train, val, stopper = (x[:500], y[:500]), (x[500:], y[500:]), CatBoostStopper()
+    if as_pools:
+        train, val = [catboost.Pool(*train)], catboost.Pool(*val)
+    model = stopper.train(untrained(12, **declared), *train, eval_set=val)
+    expected = np.insert(plain.predict_proba(x), 1, 0, axis=1)
+    np.testing.assert_allclose(model.predict_proba(x), expected, atol=1e-6)
+    np.testing.assert_allclose(stopper.predict_proba(x), expected, atol=1e-6)
