@@ -52,22 +52,30 @@ def _what_to_use(served: pd.DataFrame) -> Iterator[str]:
     plain, weighted = (rows[rows["setting"] == setting] for setting in ("plain", "balanced"))
     if plain.empty or weighted.empty:
         return
-    findings = set(rows["finding"])
-    is_advised = Finding.BETTER in findings and Finding.WORSE not in findings
+    stopping = served_comparisons(served, AUTO_CONTROL)
+    helped, harmed = (_models_with(one, stopping) for one in (Finding.BETTER, Finding.WORSE))
+    excepted = harmed | _models_with(Finding.WORSE, rows)
+    is_advised = bool(_models_with(Finding.BETTER, rows) - excepted)
+    but = f", except with {_names(excepted)}," if is_advised and excepted else ""
     yield (
-        f"For your own training we {'' if is_advised else 'cannot '}recommend rtc-bench's default, "
-        "which stops by a cautious form of the method and builds the calibration into your model."
+        f"For your own training{but} we {'' if is_advised else 'cannot '}recommend rtc-bench's "
+        "default, which stops by a cautious form of the method and builds the calibration into "
+        "your model."
     )
     yield f"We compared it with ordinary, uncalibrated early stopping on {scope(plain)}."
     yield f"It {effect(plain)}."
     yield f"If you train with class weights, it {effect(weighted)}."
-    stopping = served_comparisons(served, AUTO_CONTROL)
-    if helped := set(stopping.loc[stopping["finding"] == Finding.BETTER, "model"]):
-        yield f"The stopping rule itself helps {_names(helped)}."
-        if others := set(rows["model"]) - helped:
+    effects = {"helps": helped - harmed, "harms": harmed}
+    if found := [f"{verb} {_names(models)}" for verb, models in effects.items() if models]:
+        yield f"The stopping rule itself {', but '.join(found)}."
+        if others := set(rows["model"]) - helped - harmed:
             yield f"For {_names(others)}, any gain comes from calibrating."
     elif is_advised:
         yield "The gain comes from calibrating, and the stopping rule adds nothing clear to that."
+
+
+def _models_with(finding: Finding, rows: pd.DataFrame) -> set[str]:
+    return set(rows.loc[rows["finding"] == finding, "model"])
 
 
 def _names(models: set[str]) -> str:

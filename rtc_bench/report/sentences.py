@@ -70,10 +70,11 @@ def effect(rows: pd.DataFrame, metric: str = "logloss") -> str:
         cases[row.finding].append(name)
     found = [finding for finding in _CLAUSES if finding in cases]
     losses = [f"test {METRICS[metric]}", *["it"] * (len(found) - 1)]
-    return ", and ".join(
+    *first, last = (
         _CLAUSES[finding].format(loss=loss, cases=labels.listed(cases[finding]))
         for finding, loss in zip(found, losses, strict=True)
     )
+    return f"{', '.join(first)}, and {last}" if first else last
 
 
 def _case_name(row: Any, rows: pd.DataFrame) -> str:

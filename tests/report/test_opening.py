@@ -33,6 +33,14 @@ def test_what_to_use_follows_the_results(calibrated, ours, phrases):
     assert ("helps" in text) == (ours < calibrated)
 
 
+@pytest.mark.parametrize("ours", [0.95, 1.1])
+def test_a_library_that_the_rule_harms_is_excepted(ours):
+    served = pd.concat([served_with(0.95, 0.9), served_with(0.9, ours, "catboost")])
+    (text,) = opening([], served)
+    assert "except with CatBoost, we recommend" in text
+    assert text.endswith("helps XGBoost, but harms CatBoost.")
+
+
 def test_a_library_whose_runs_are_unfinished_is_left_out():
     served = pd.concat([served_with(0.95, 0.9), served_with(1, 2, "catboost", 9)])
     assert opening([], served) == opening([], served_with(0.95, 0.9))
