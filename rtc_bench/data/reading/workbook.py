@@ -12,7 +12,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetMetadata,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from rtc_bench.data.reading.grid import Grid, check_size
 from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, rows_naming
@@ -87,19 +93,26 @@ def _dense_sheets(path: Path) -> list[Sheet]:
     """calamine is quick, but takes memory for every cell up to the farthest one."""
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
-    names = [one.name for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
-    sheets = map(book.get_sheet_by_name, names)
-    visible = {one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible}
-    return [_dense_sheet(one, one.name in visible) for one in sheets if one.end]
+    worksheets = (one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet)
+    sheets = (_dense_sheet(book, one) for one in worksheets)
+    return [sheet for sheet in sheets if sheet]
 
 
-def _dense_sheet(sheet: Any, is_visible: bool) -> Sheet:
-    """calamine's rows start at the sheet's first row, but at the first column in use."""
+def _dense_sheet(book: CalamineWorkbook, about: SheetMetadata) -> Sheet | None:
+    try:
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+        ranges = sheet.merged_cell_ranges or []
+    except MergedCellsNotSupported:
+        sheet, ranges = book.get_sheet_by_name(about.name, load_merged_cells=False), []
+    if not (sheet.start and sheet.end):
+        return None
+    # calamine's rows start at the sheet's first row, but at the first column in use.
     merged = [
         (top, bottom, left - sheet.start[1])
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()
+        for (top, left), (bottom, _) in ranges
         if top < bottom and sheet.start[1] <= left <= sheet.end[1]
     ]
+    is_visible = about.visible == SheetVisibleEnum.Visible
     return Sheet(sheet.name, range(1, sheet.end[0] + 2), sheet.iter_rows, is_visible, merged)
 
 
