@@ -104,10 +104,10 @@ def read_dates(cells: pd.Series, date_format: str | None, only_order: bool = Fal
     # --date-format says which field comes first even for columns that it does not fit.
     if given := re.match(r"(?=.*%d)(?=.*%m)[^%]*%([dmy])", date_format or ""):
         first = next(field for field in _ORDERS if field[0] == given[1])
-    elif not only_order and _is_day_first_by_custom(text, _plausible(readings)):
-        first = "day"
     else:
-        first = _settle(text, _plausible(readings), only_order)
+        plausible = _plausible(readings)
+        is_presumed = not only_order and _is_day_first_by_custom(text, plausible)
+        first = "day" if is_presumed else _settle(text, plausible, only_order)
     return Parsed.of(cells, text, readings[first], kind="date", spelling=f"{first} first")
 
 

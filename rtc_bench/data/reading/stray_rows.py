@@ -47,7 +47,7 @@ def drop_stray_rows(grid: Grid) -> None:
         strays = {row: cells for row, cells in rows.items() if _is_stray(grid, cells, target)}
         starts = pd.Series({row: cells.iloc[0] for row, cells in strays.items()})
         grid.leave_out_rows(starts, "of totals, units or remarks")
-        for row in grid.rows[:_N_TOP].union(grid.rows[-_N_BOTTOM:]).intersection([*rows]):
+        for row in _end_rows(grid).intersection([*rows]):
             _refuse_foreign_row(grid, rows[row], target)
         if grid.separator:
             _refuse_struck_rows(grid.cells(next(iter(grid.columns))))
@@ -91,9 +91,13 @@ def _drop_empty_rows_and_headers(grid: Grid, names: list[str]) -> None:
         grid.leave_out_rows(headers, "like the header")
 
 
+def _end_rows(grid: Grid) -> pd.Index:
+    return grid.rows[:_N_TOP].union(grid.rows[-_N_BOTTOM:])
+
+
 def _suspects(grid: Grid, target: str | None) -> pd.Index:
     """Subtotals, and rows that have no label or one of their own: if many, those at the ends."""
-    ends = grid.rows[:_N_TOP].union(grid.rows[-_N_BOTTOM:])
+    ends = _end_rows(grid)
     if target is None:
         return ends
     labels, first = grid.cells(target), grid.cells(next(iter(grid.columns)))
