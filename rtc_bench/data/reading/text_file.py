@@ -16,13 +16,15 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from rtc_bench.data.reading.text import quoted
 from rtc_bench.errors import InputError
 
 MAX_BYTES = 4 * 10**9
 _PART_BYTES = 2**16
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-# In Windows-1252, this is a word of another script: a Western one has plain letters in between.
-_FOREIGN_WORD = re.compile(rb"([^\0-\x7f\xa0])(?!\1)[^\0-\x7f\xa0]{3}")
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5hkscs"]
+# An encoding fits with this share of the best score. On a few words, a wrong one is often ahead.
+_FITTING_SCORE = 0.1
 
 
 def _only_member(file: Any) -> Any:
@@ -59,24 +61,38 @@ def _parts(content: bytes) -> Iterator[bytes]:
     return (content[at : at + _PART_BYTES] for at in range(0, len(content), _PART_BYTES))
 
 
+def _telling_words(content: bytes) -> list[bytes]:
+    """The first words that are not ASCII. Numbers and English would drown them out."""
+    part = next((one for one in _parts(content) if not one.isascii()), content[:_PART_BYTES])
+    if part.isascii() or b"\0" in part:  # UTF-16 cannot be split byte by byte.
+        return [part]
+    return [one for one in dict.fromkeys(re.split(rb"[-\d.,;\t\r\n]+", part)) if not one.isascii()]
+
+
 def find_encoding(content: bytes) -> str:
-    """Unicode or Windows-1252. Offered more code pages, chardet garbles some Western tables."""
+    """Unicode or Windows-1252. A table has too few words to be sure of any other code page."""
     import chardet
 
-    # chardet takes 8 s for a gigabyte, and learns nothing from plain ASCII.
-    part = next((one for one in _parts(content) if not one.isascii()), content[:_PART_BYTES])
-    encoding = chardet.detect(part, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    if not encoding:
+    words = _telling_words(content)
+    found = chardet.detect_all(
+        b" ".join(words),
+        ignore_threshold=True,
+        include_encodings=_ENCODINGS + _OTHER_SCRIPTS,
+        compat_names=False,
+    )
+    if not (best := found[0]["encoding"]):
         raise InputError("it looks like binary data. If it is a table in text, add --encoding.")
-    # In a file that mixes the two, an ä of UTF-8 and one of Windows would be two values.
-    if encoding == "cp1252" and re.search(b"\xc3[\x9f-\xbf]", content):
-        raise InputError("it mixes UTF-8 and cp1252. Save it again, or add --encoding.")
-    if encoding == "cp1252" and (word := _FOREIGN_WORD.search(part)):
-        line = content.count(b"\n", 0, content.index(word[0])) + 1
+    least = _FITTING_SCORE * found[0]["confidence"]
+    fitting = (one["encoding"] for one in found if one["confidence"] >= least)
+    if not (encoding := next((one for one in fitting if one in _ENCODINGS), None)):
+        word = words[0].decode(best, "replace")
         raise InputError(
-            f"line {line} is neither Unicode nor Western European text. Name its encoding, such "
-            "as --encoding cp1251 for Cyrillic, cp932 for Japanese or gbk for Chinese."
+            f"its encoding is in doubt. If it has {quoted(word)}, add --encoding {best}. "
+            "Otherwise name another, such as cp1252 for Western European text."
         )
+    # In a file that mixes the two, an ä or € of UTF-8 and one of Windows would be two values.
+    if encoding == "cp1252" and re.search(b"[\xc2\xc3][\x9f-\xbf]|\xe2\x82\xac", content):
+        raise InputError("it mixes UTF-8 and cp1252. Save it again, or add --encoding.")
     return encoding
 
 

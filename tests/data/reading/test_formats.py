@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import unicodedata
 import zipfile
 from csv import QUOTE_NONE, QUOTE_NONNUMERIC
@@ -175,9 +176,10 @@ def test_arff_keeps_declared_categories_and_reads_dates(load):
 )
 def test_legacy_encodings_of_other_scripts_are_not_guessed(load, encoding, labels):
     text = csv(pd.DataFrame({"x": np.arange(40) % 7, "churn": labels * 20}))
-    with pytest.raises(ValueError, match=r"line [23] is neither .* --encoding"):
+    with pytest.raises(ValueError, match=f"If it has '{labels[0]}', add --encoding") as refusal:
         load(text.encode(encoding))
-    assert load(text.encode(encoding), encoding=encoding).class_names == tuple(labels)
+    offered = re.search(r"--encoding (\w+)", str(refusal.value))[1]
+    assert load(text.encode(encoding), encoding=offered).class_names == tuple(labels)
 
 
 @pytest.mark.parametrize("first_row", [0, 300])
