@@ -45,10 +45,11 @@ def read_workbook(grid: Grid, path: Path) -> None:
     """Read the longest visible sheet that has the target; a sheet of notes may mention it too."""
     _refuse_what_ods_hides(path)
     extents = [one for one in sheet_extents(path) if one.is_mostly_empty]
-    if extents and extents[0].format != "xlsx":
+    if extents and (extents[0].format != "xlsx" or _has_merged_column(path)):
         raise InputError(
             f"a sheet is almost empty, but reaches row {extents[0].n_rows:,} and column "
-            f"{extents[0].n_columns:,}. Delete what lies beyond the table, or save it as .xlsx."
+            f"{extents[0].n_columns:,}. Delete what lies beyond the table, or save it as .xlsx "
+            "without merged cells."
         )
     if not (sheets := _sparse_sheets(path) if extents else _dense_sheets(path)):
         raise InputError("it is empty.")
@@ -87,6 +88,17 @@ def _refuse_what_ods_hides(path: Path) -> None:
         # Titles and headers are seldom more than two rows tall.
         if len(re.findall(rb'rows-spanned="(?:[3-9]|\d\d)', content)) > 1:
             raise InputError("it has cells that are merged over several rows. Save it as .xlsx.")
+
+
+def _has_merged_column(path: Path) -> bool:
+    """Whether a column has several cells that span rows, which `_sparse_sheets` cannot see."""
+    with zipfile.ZipFile(path) as archive:
+        for name in (one for one in archive.namelist() if "worksheets/" in one):
+            spans = re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)', archive.read(name))
+            columns = [column for column, top, bottom in spans if top != bottom]
+            if len(set(columns)) < len(columns):
+                return True
+    return False
 
 
 def _dense_sheets(path: Path) -> list[Sheet]:

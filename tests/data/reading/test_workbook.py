@@ -105,6 +105,15 @@ def test_a_merged_cell_is_the_value_of_all_its_rows(load, frame, corner):
     assert load(Path("t.xlsx")).fingerprint() == load(indexed.reset_index()).fingerprint()
 
 
+def test_merged_cells_beside_a_far_cell_are_not_left_empty(load, frame):
+    frame.dropna().set_index(["churn", "city", "age"]).sort_index().to_excel("t.xlsx")
+    book = openpyxl.load_workbook("t.xlsx")
+    book.active["Z1048576"] = "x"
+    book.save("t.xlsx")
+    with pytest.raises(InputError, match=r"reaches row 1,048,576 .*merged cells"):
+        load(Path("t.xlsx"))
+
+
 def test_a_merged_total_and_tall_records_add_no_rows(load, frame):
     frame = frame[["churn", "age", "income"]]
     book = openpyxl.Workbook()
