@@ -40,8 +40,8 @@ _ORDERS = {
     "year": ["%y %m %d", "%y %b %d"],
 }
 _EXAMPLES = {"day": "'%d/%m/%Y'", "month": "'%m/%d/%Y'", "year": "'%y/%m/%d'"}
-# Days that are taken for years scatter the dates over more days than this.
-_USUAL_SPAN = 25 * 365
+# Dates seldom span more than the first, and days that are taken for years span the second.
+_USUAL_SPAN, _SPAN_OF_MISREAD_DAYS = 25 * 365, 27 * 365
 _MINUTES = [one + zone for zone in ("", "%z") for one in ("%M:%S", "%M", "%M:%S.%f", "%M%S")]
 # The hour is kept from `strptime`, since that of a duration may be 24 or more.
 _PARTS = r"^(?P<date>.*?)(?:(?:^|[-_t:,日 ])(?P<hour>\d\d?):(?P<minutes>\d\d.*))?$"
@@ -104,10 +104,11 @@ def read_dates(cells: pd.Series, date_format: str | None, only_order: bool = Fal
     # --date-format says which field comes first even for columns that it does not fit.
     if given := re.match(r"(?=.*%d)(?=.*%m)[^%]*%([dmy])", date_format or ""):
         first = next(field for field in _ORDERS if field[0] == given[1])
+    elif only_order:
+        first = _settle(text, _fitting(readings), only_order)
     else:
-        plausible = _plausible(readings)
-        is_presumed = not only_order and _is_day_first_by_custom(text, plausible)
-        first = "day" if is_presumed else _settle(text, plausible, only_order)
+        plausible = _plausible(_fitting(readings))
+        first = "day" if _is_day_first_by_custom(text, plausible) else _settle(text, plausible)
     return Parsed.of(cells, text, readings[first], kind="date", spelling=f"{first} first")
 
 
@@ -131,15 +132,26 @@ def _refuse_minutes_beside_hours(text: pd.Series) -> None:
         raise ambiguity(text, reason, "Write all like 0:59:30, or pass the column to --drop.")
 
 
-def _plausible(readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The readings that fit."""
+def _fitting(readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The readings with the year at one end, if more cells are dates so, or else all."""
     n_read = {first: np.isfinite(days).sum() for first, days in readings.items()}
     n_most = max(n_read["day"], n_read["month"])
     if 0.9 * n_read["year"] > n_most:
         return {"year": readings["year"]}
-    if n_read["year"] < n_most or _span(readings["day"]) < _USUAL_SPAN <= _span(readings["year"]):
-        return {one: readings[one] for one in ("day", "month")}
-    return readings
+    return _year_last(readings) if n_read["year"] < n_most else readings
+
+
+def _plausible(readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A first field that runs from 1 to 28 or more, within a few years, is presumed no year."""
+    if "day" not in readings or "year" not in readings:
+        return readings
+    is_scattered = _span(readings["year"]) >= _SPAN_OF_MISREAD_DAYS
+    is_presumed = is_scattered and _span(readings["day"]) < _USUAL_SPAN
+    return _year_last(readings) if is_presumed else readings
+
+
+def _year_last(readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {first: readings[first] for first in ("day", "month")}
 
 
 def _span(days: np.ndarray) -> float:
@@ -155,7 +167,7 @@ def _is_day_first_by_custom(text: pd.Series, readings: dict[str, np.ndarray]) ->
     return bool(matches(sample(text), _DAY_FIRST_BY_CUSTOM).all())
 
 
-def _settle(text: pd.Series, readings: dict[str, np.ndarray], only_order: bool) -> str:
+def _settle(text: pd.Series, readings: dict[str, np.ndarray], only_order: bool = False) -> str:
     """The reading that has a date for every cell that any has, if all such readings agree."""
     n_dates = np.isfinite([*readings.values()]).any(axis=0).sum()
     fitting = [first for first, days in readings.items() if np.isfinite(days).sum() == n_dates]

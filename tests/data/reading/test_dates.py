@@ -150,6 +150,12 @@ def test_a_first_field_that_can_only_be_a_year(load_column):
     np.testing.assert_array_equal(first_values(table, 2), serials(days))
 
 
+def test_months_of_a_quarter_century_are_not_days_of_one_year(load_column):
+    months = pd.date_range("2001-01-01", "2026-12-01", freq="MS")
+    with pytest.raises(InputError, match="the year first"):
+        load_column([*months.strftime("%y/%m/%d")])
+
+
 def test_years_that_fit_either_end_or_century_are_refused(load_column):
     with pytest.raises(InputError, match="'24/01/15' in row 2 may have the day or the year"):
         load_column(["24/01/15", "23/11/30"])

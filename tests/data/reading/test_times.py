@@ -23,7 +23,7 @@ def assert_ordered(load, written, truth, parquet=False, **choices):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["%d%m%Y", "%m%d%Y", "%Y%m%d", "%d/%m/%y", "%d.%m.%y", "%d%b%Y", "%Y%m%d%H%M", "%d%m%Y%H"],
+    ["%d%m%Y", "%m%d%Y", "%Y%m%d", "%m/%d/%y", "%d.%m.%Y", "%d%b%Y", "%Y%m%d%H%M", "%d%m%Y%H"],
 )
 def test_days(load, pattern):
     assert_ordered(load, DAYS.dt.strftime(pattern), DAYS)
@@ -80,6 +80,8 @@ def test_numbers(load, numbers):
                 "%d%m%y",
                 "%m%d%y",
                 "%y%m%d",
+                "%d/%m/%y",
+                "%d.%m.%y",
                 "%y/%m/%d",
                 "%y.%m.%d",
                 "%d%m%y%H%M",
@@ -102,6 +104,7 @@ def test_an_order_in_doubt_needs_the_flag(load, truth, pattern):
 YEAR_2021 = DAYS[DAYS.dt.year == 2021]
 HALF_A_CENTURY = pd.Series(pd.date_range("1970-01-01", "2024-12-01", freq="5MS"))
 SINCE_2001 = pd.Series(pd.date_range("2001-01-01", "2026-06-30", freq="50D"))
+MONTHS_SINCE_2001 = pd.Series(pd.date_range("2001-01-01", "2027-06-01", freq="MS"))
 ACROSS_2000 = pd.Series(pd.date_range("1994-01-01", "2005-12-01", freq="MS"))
 
 
@@ -119,6 +122,7 @@ ACROSS_2000 = pd.Series(pd.date_range("1994-01-01", "2005-12-01", freq="MS"))
         (DAYS, DAYS.dt.strftime("%y-%m-%d"), "%y/%m/%d"),
         (SINCE_2001, SINCE_2001.dt.strftime("%y/%m/%d"), "%y/%m/%d"),
         (SINCE_2001, SINCE_2001.dt.strftime("%d/%m/%y"), "%d/%m/%Y"),
+        (MONTHS_SINCE_2001, MONTHS_SINCE_2001.dt.strftime("%y/%m/%d"), "%y/%m/%d"),
         (DAYS, DAYS.dt.strftime("%d.%m%Y"), "%d.%m%Y"),
         (HALF_A_CENTURY, HALF_A_CENTURY.dt.strftime("%m%y"), "%m%y"),
         (ACROSS_2000, ACROSS_2000.dt.strftime("%y%m15"), "%y%m%d"),
