@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rtc_bench.data.reading.text import MISSING, MISSING_NUMBER, PADDING, TEXT
+from rtc_bench.data.reading.text import MISSING, MISSING_NUMBER, PADDING, TEXT, ungarbled
 
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]{1,3})?")
 # Either 1.234 or 1234.
@@ -55,9 +55,7 @@ def read_categories(
     unless they are known to be `values`. `as_written` keeps "?", and YES apart from yes.
     """
     found, spelled = cells.factorize()
-    names = [
-        unicodedata.normalize("NFC", text.strip(PADDING)) for text in spelled.astype(TEXT).tolist()
-    ]
+    names = _names(spelled.astype(TEXT).tolist())
     missing = set() if as_written else set(missing).difference(values)
     gaps = {"", *missing, *(MISSING if as_written else MISSING_NUMBER)}.difference(values)
     numerical = bool(set(names) - gaps) and all(map(_NUMBER.fullmatch, set(names) - gaps))
@@ -76,6 +74,13 @@ def read_categories(
     codes = np.array([*(code_of.get(name, 0) for name in names), 0], np.int32)
     numbers = np.array(list(map(_value, ordered))) if numerical else None
     return Categories(codes[found], tuple(ordered), numbers)
+
+
+def _names(spellings: list[str]) -> list[str]:
+    """Rows that were joined from files of two encodings spell one value in two ways."""
+    present = set(spellings)
+    merged = (plain if (plain := ungarbled(one)) in present else one for one in spellings)
+    return [unicodedata.normalize("NFC", one.strip(PADDING)) for one in merged]
 
 
 def _one_spelling_each(names: list[str], counts: np.ndarray, gaps: set[str]) -> list[str]:

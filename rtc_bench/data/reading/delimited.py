@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from rtc_bench.data.reading.grid import Grid, check_size, columns_of
 from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, n_filled, rows_naming
+from rtc_bench.data.reading.text import quoted
 from rtc_bench.data.reading.text_file import count_lines, lines_of, read_with_arrow
 from rtc_bench.errors import InputError
 
@@ -28,15 +29,16 @@ Dialect = dict[str, Any]
 def read_delimited(grid: Grid, content: bytes, start: str) -> None:
     """Fill the grid from a file whose first lines are `start`."""
     target = grid.choices.target
-    dialect = _dialect(start, grid.choices.sep, target)
+    dialect = _dialect(start, grid.choices.sep)
     grid.separator = separator = dialect["delimiter"]
-    head = _head(start, **dialect)
+    head = _head(start, dialect)
     n_above = find_header(grid, head) + 1
     names = _names_of_fields(head[n_above - 1], head[n_above:], separator, start)
     if len(names) == 1 and rows_naming([re.split(f"[{_SEPARATORS}]", names[0])], target):
         raise InputError(
-            "each line is one cell, since quotes enclose it or --sep is not its separator. "
-            "In a spreadsheet, split the text into columns and save it again."
+            f"its header {quoted(names[0])} was read as one cell. Name the separator with --sep, "
+            "such as ','. If quotes enclose each line, split the text into columns in a "
+            "spreadsheet, and save it again."
         )
     n_rows = count_lines(content) - n_above
     check_size(n_rows, len(names))
@@ -50,19 +52,15 @@ def read_delimited(grid: Grid, content: bytes, start: str) -> None:
     grid.fill(names, columns, range(n_above + 1, n_above + 1 + len(columns[0])))
 
 
-def _dialect(start: str, given: str | None, target: str | None) -> Dialect:
-    """CleverCSV's choice among the separators that --sep and --target leave."""
+def _dialect(start: str, given: str | None) -> Dialect:
     from clevercsv import Sniffer
 
     given = "\t" if given in ("tab", r"\t") else given
     if given and (len(given) != 1 or given in '"\r\n'):
         raise InputError(f"--sep {given!r} must be one character, such as ';', or 'tab'.")
-    allowed = given or "".join(
-        one for one in _SEPARATORS if one in start and rows_naming(_head(start, one), target)
-    )
-    sample = start[:_SNIFFED_CHARACTERS].replace("\0", "")
-    found = Sniffer().sniff(sample, allowed or _SEPARATORS + " ")
-    separator = allowed if len(allowed) == 1 else found.delimiter if found else None
+    sample = "".join(io.StringIO(start).readlines(_SNIFFED_CHARACTERS)).replace("\0", "")
+    found = Sniffer().sniff(sample, given or _SEPARATORS + " ")
+    separator = given or (found.delimiter if found else None)
     if separator is None:
         raise InputError("its separator is in doubt. Name it with --sep, such as ';' or 'tab'.")
     # A single column has no separator, and the first lines may have no quote.
@@ -74,10 +72,10 @@ def _dialect(start: str, given: str | None, target: str | None) -> Dialect:
     }
 
 
-def _head(start: str, delimiter: str, **dialect: Any) -> list[list[str]]:
+def _head(start: str, dialect: Dialect) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):  # An open quote, which reading all rows will name.
-        rows += islice(csv.reader(io.StringIO(start), delimiter=delimiter, **dialect), HEAD_ROWS)
+        rows += islice(csv.reader(io.StringIO(start), **dialect), HEAD_ROWS)
     return rows
 
 

@@ -24,6 +24,7 @@ from rtc_bench.data.reading.text import (
     sample,
     share,
     spread,
+    ungarbled,
 )
 from rtc_bench.data.reading.times import are_dates_in_digits
 from rtc_bench.errors import InputError
@@ -176,7 +177,7 @@ def _is_scale(cells: pd.Series, parsed: Parsed) -> bool:
 def _has_two_units(parsed: Parsed) -> bool:
     """Whether the unread cells are amounts too, as 4.8K is beside 929. Two of them may be typos."""
     numbered = parsed.unread[matches(parsed.unread, r".*\d.*")]
-    if parsed.unit:
+    if parsed.unit or any(ungarbled(one) != one for one in spread(numbered)):
         return len(numbered) > 0
     return parsed.kind == "number" and len(numbered) > 2 and number_share(numbered) > 0.5
 

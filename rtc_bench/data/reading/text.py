@@ -40,6 +40,14 @@ def name_key(name: str) -> str:
     return tidy_name(name).casefold()
 
 
+def ungarbled(text: str) -> str:
+    """Zürich for ZÃ¼rich, which is its UTF-8 shown as Windows-1252."""
+    try:
+        return text.encode("cp1252").decode()
+    except UnicodeError:
+        return text
+
+
 def looks_like_number(cell: str) -> bool:
     return _NUMBER_LIKE.fullmatch(cell.strip(PADDING)) is not None
 

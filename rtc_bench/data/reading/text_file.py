@@ -24,7 +24,9 @@ _PART_BYTES = 2**16
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5hkscs"]
 # An encoding fits with this share of the best score. On a few words, a wrong one is often ahead.
-_FITTING_SCORE = 0.1
+_FITTING_SCORE = 0.2
+# Numbers and English would drown out the other words. Cutting pairs of bytes suits UTF-16 too.
+_ASCII_RUN = re.compile(rb"([\t-~]{2})(?:[\t-~]{2})+([\t-~]{2})")
 
 
 def _only_member(file: Any) -> Any:
@@ -61,21 +63,13 @@ def _parts(content: bytes) -> Iterator[bytes]:
     return (content[at : at + _PART_BYTES] for at in range(0, len(content), _PART_BYTES))
 
 
-def _telling_words(content: bytes) -> list[bytes]:
-    """The first words that are not ASCII. Numbers and English would drown them out."""
-    part = next((one for one in _parts(content) if not one.isascii()), content[:_PART_BYTES])
-    if part.isascii() or b"\0" in part:  # UTF-16 cannot be split byte by byte.
-        return [part]
-    return [one for one in dict.fromkeys(re.split(rb"[-\d.,;\t\r\n]+", part)) if not one.isascii()]
-
-
 def find_encoding(content: bytes) -> str:
     """Unicode or Windows-1252. A table has too few words to be sure of any other code page."""
     import chardet
 
-    words = _telling_words(content)
+    part = next((one for one in _parts(content) if not one.isascii()), content[:_PART_BYTES])
     found = chardet.detect_all(
-        b" ".join(words),
+        _ASCII_RUN.sub(rb"\1\2", part),
         ignore_threshold=True,
         include_encodings=_ENCODINGS + _OTHER_SCRIPTS,
         compat_names=False,
@@ -85,14 +79,11 @@ def find_encoding(content: bytes) -> str:
     least = _FITTING_SCORE * found[0]["confidence"]
     fitting = (one["encoding"] for one in found if one["confidence"] >= least)
     if not (encoding := next((one for one in fitting if one in _ENCODINGS), None)):
-        word = words[0].decode(best, "replace")
+        words = re.split(r"[,;\t\r\n]", part.decode(best, "replace"))
         raise InputError(
-            f"its encoding is in doubt. If it has {quoted(word)}, add --encoding {best}. "
-            "Otherwise name another, such as cp1252 for Western European text."
+            f"its encoding is in doubt. If it has {quoted(min(words, key=str.isascii))}, add "
+            f"--encoding {best}. Otherwise name another, such as cp1252 for Western European text."
         )
-    # In a file that mixes the two, an ä or € of UTF-8 and one of Windows would be two values.
-    if encoding == "cp1252" and re.search(b"[\xc2\xc3][\x9f-\xbf]|\xe2\x82\xac", content):
-        raise InputError("it mixes UTF-8 and cp1252. Save it again, or add --encoding.")
     return encoding
 
 

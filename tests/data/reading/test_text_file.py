@@ -10,10 +10,9 @@ def test_the_flag_settles_another_latin_encoding(load):
     assert load(content, encoding="cp1250").class_names == labels
 
 
-@pytest.mark.parametrize(
-    ("encoding", "labels"), [("koi8-r", ("да", "нет")), ("cp1252", ("a————b", "no"))]
-)
-def test_a_few_words_in_doubt_need_the_flag(load, encoding, labels):
+@pytest.mark.parametrize("encoding", ["koi8-r", "cp1251"])
+def test_another_script_needs_the_flag(load, encoding):
+    labels = ("остался", "ушел")
     content = pd.DataFrame({"x": 0.5, "churn": labels * 10}).to_csv().encode(encoding)
     with pytest.raises(ValueError, match=r"encoding is in doubt.*--encoding"):
         load(content)
@@ -34,24 +33,35 @@ def test_a_few_accents_are_windows_1252(load, labels):
     assert load(content).class_names == labels
 
 
-@pytest.mark.parametrize("word", ["€€€€", "é\xa0\xa0\xa0\xa0", "«\xa0État\xa0»", "þýða"])
+@pytest.mark.parametrize("word", ["€€€€", "é\xa0\xa0\xa0\xa0", "«\xa0État\xa0»", "þýða", "————"])
 def test_a_run_of_western_signs_is_no_other_script(load, word):
     content = pd.DataFrame({"x": 0.5, "churn": ["no", f"a{word}b"] * 10}).to_csv()
     assert load(content.encode("cp1252")).class_names == load(content).class_names
 
 
-@pytest.mark.parametrize("word", ["männlich", "€12", "5 °C"])
-def test_rows_appended_in_another_encoding_are_refused(load, word):
-    rows = f"0.5,{word}\n0.7,no\n" * 10
-    with pytest.raises(ValueError, match="--encoding"):
-        load(b"x,churn\n" + rows.encode() + rows.encode("cp1252"))
+@pytest.mark.parametrize("word", ["männlich", "€12", "déjà"])
+def test_rows_appended_in_another_encoding_have_the_same_values(load, word):
+    rows = f"0.5,{word},{word}\n0.7,no,no\n" * 10
+    mixed = load(b"x,z,churn\n" + rows.encode() + rows.encode("cp1252"))
+    clean = load("x,z,churn\n" + 2 * rows)
+    assert mixed.class_names == clean.class_names
+    assert mixed.fingerprint() == clean.fingerprint()
 
 
-@pytest.mark.parametrize(("encoding", "city"), [("cp1251", "Москва"), ("gbk", "上海市")])
-def test_english_words_do_not_hide_another_script(load, encoding, city):
-    words = [name for name in Locale("en").territories.values() if name.isascii()]
-    content = pd.DataFrame({"country": words, "city": city, "churn": "no"}).to_csv()
-    with pytest.raises(ValueError, match=f"If it has '{city}', add --encoding"):
+@pytest.mark.parametrize("amount", ["€{}", "{} €", "£{}", "{} °C"])
+def test_a_few_amounts_in_another_encoding_are_not_lost(load, amount):
+    rows = [f"{amount.format(n)},{n % 2}\n" for n in range(100)]
+    with pytest.raises(ValueError, match=r"'x' is ambiguous.* in row 100"):
+        load("".join(["x,churn\n", *rows[:98]]).encode("cp1252") + "".join(rows[98:]).encode())
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cities"), [("cp1251", ["Москва", "Казань"]), ("gbk", ["上海市", "北京市"])]
+)
+def test_english_words_do_not_hide_another_script(load, encoding, cities):
+    words = [name for name in Locale("en").territories.values() if name.isascii()][:200]
+    content = pd.DataFrame({"country": words, "city": cities * 100, "churn": "no"}).to_csv()
+    with pytest.raises(ValueError, match=f"If it has '{cities[0]}', add --encoding"):
         load(content.encode(encoding))
 
 
