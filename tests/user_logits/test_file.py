@@ -153,11 +153,9 @@ def test_many_classes(calibrate, case):
     assert loss_of(calibrate(MANY[case])) == pytest.approx(log_loss(Y, P), abs=1e-6)
 
 
-def test_long_arrays_that_hide_the_separator_are_settled_by_its_flag(calibrate):
-    wide = np.hstack([Z, Z - 50, Z - 50])
-    frame = one(Y, logits=list(map(str, wide)))
-    assert "Name the separator with --sep" in calibrate(frame).stderr
-    assert loss_of(calibrate(frame, "--sep", ",")) == pytest.approx(log_loss(Y, P), abs=1e-6)
+def test_the_spaces_in_long_arrays_are_no_separator(calibrate):
+    frame = one(Y, logits=list(map(str, np.hstack([Z, Z - 50, Z - 50]))))
+    assert loss_of(calibrate(frame)) == pytest.approx(log_loss(Y, P), abs=1e-6)
 
 
 @pytest.mark.parametrize("case", BINARY_FILES)

@@ -19,6 +19,8 @@ from rtc_bench.errors import InputError
 
 _SEPARATORS = "\t;,|"
 _SNIFFED_CHARACTERS = 20_000
+# The sniffer would take what separates the numbers of a list for what separates the cells.
+_LIST_OF_NUMBERS = re.compile(r"[\[({][-+\d\s.,;einf]++[])}]")
 _MAX_REMARKS = 100
 # What only a word, a date or a time has.
 _NAME = re.compile(r"[^\W\d]|\d[-/:]\d")
@@ -58,7 +60,8 @@ def _dialect(start: str, given: str | None) -> Dialect:
     given = "\t" if given in ("tab", r"\t") else given
     if given and (len(given) != 1 or given in '"\r\n'):
         raise InputError(f"--sep {given!r} must be one character, such as ';', or 'tab'.")
-    sample = "".join(io.StringIO(start).readlines(_SNIFFED_CHARACTERS)).replace("\0", "")
+    lines = io.StringIO(_LIST_OF_NUMBERS.sub("0", start).replace("\0", ""))
+    sample = "".join(lines.readlines(_SNIFFED_CHARACTERS))
     found = Sniffer().sniff(sample, given or _SEPARATORS + " ")
     separator = given or (found.delimiter if found else None)
     if separator is None:
