@@ -13,14 +13,11 @@ import pyarrow as pa
 
 from rtc_bench.data.reading.grid import Grid, check_size, columns_of
 from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, n_filled, rows_naming
-from rtc_bench.data.reading.text import quoted
 from rtc_bench.data.reading.text_file import count_lines, lines_of, read_with_arrow
 from rtc_bench.errors import InputError
 
 _SEPARATORS = "\t;,|"
 _SNIFFED_CHARACTERS = 20_000
-# The sniffer would take what separates the numbers of a list for what separates the cells.
-_LIST_OF_NUMBERS = re.compile(r"[\[({][-+\d\s.,;einf]++[])}]")
 _MAX_REMARKS = 100
 # What only a word, a date or a time has.
 _NAME = re.compile(r"[^\W\d]|\d[-/:]\d")
@@ -31,16 +28,15 @@ Dialect = dict[str, Any]
 def read_delimited(grid: Grid, content: bytes, start: str) -> None:
     """Fill the grid from a file whose first lines are `start`."""
     target = grid.choices.target
-    dialect = _dialect(start, grid.choices.sep)
+    dialect = _dialect(start, grid.choices.sep, target)
     grid.separator = separator = dialect["delimiter"]
-    head = _head(start, dialect)
+    head = _head(start, **dialect)
     n_above = find_header(grid, head) + 1
     names = _names_of_fields(head[n_above - 1], head[n_above:], separator, start)
     if len(names) == 1 and rows_naming([re.split(f"[{_SEPARATORS}]", names[0])], target):
         raise InputError(
-            f"its header {quoted(names[0])} was read as one cell. Name the separator with --sep, "
-            "such as ','. If quotes enclose each line, split the text into columns in a "
-            "spreadsheet, and save it again."
+            "each line is one cell, since quotes enclose it or --sep is not its separator. "
+            "In a spreadsheet, split the text into columns and save it again."
         )
     n_rows = count_lines(content) - n_above
     check_size(n_rows, len(names))
@@ -54,16 +50,19 @@ def read_delimited(grid: Grid, content: bytes, start: str) -> None:
     grid.fill(names, columns, range(n_above + 1, n_above + 1 + len(columns[0])))
 
 
-def _dialect(start: str, given: str | None) -> Dialect:
+def _dialect(start: str, given: str | None, target: str | None) -> Dialect:
+    """CleverCSV's choice among the separators that --sep and --target leave."""
     from clevercsv import Sniffer
 
     given = "\t" if given in ("tab", r"\t") else given
     if given and (len(given) != 1 or given in '"\r\n'):
         raise InputError(f"--sep {given!r} must be one character, such as ';', or 'tab'.")
-    lines = io.StringIO(_LIST_OF_NUMBERS.sub("0", start).replace("\0", ""))
-    sample = "".join(lines.readlines(_SNIFFED_CHARACTERS))
-    found = Sniffer().sniff(sample, given or _SEPARATORS + " ")
-    separator = given or (found.delimiter if found else None)
+    allowed = given or "".join(
+        one for one in _SEPARATORS if one in start and rows_naming(_head(start, one), target)
+    )
+    sample = start[:_SNIFFED_CHARACTERS].replace("\0", "")
+    found = Sniffer().sniff(sample, allowed or _SEPARATORS + " ")
+    separator = allowed if len(allowed) == 1 else found.delimiter if found else None
     if separator is None:
         raise InputError("its separator is in doubt. Name it with --sep, such as ';' or 'tab'.")
     # A single column has no separator, and the first lines may have no quote.
@@ -75,10 +74,10 @@ def _dialect(start: str, given: str | None) -> Dialect:
     }
 
 
-def _head(start: str, dialect: Dialect) -> list[list[str]]:
+def _head(start: str, delimiter: str, **dialect: Any) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):  # An open quote, which reading all rows will name.
-        rows += islice(csv.reader(io.StringIO(start), **dialect), HEAD_ROWS)
+        rows += islice(csv.reader(io.StringIO(start), delimiter=delimiter, **dialect), HEAD_ROWS)
     return rows
 
 

@@ -209,3 +209,12 @@ def test_a_bundled_table_saved_as_csv_is_the_same_dataset(load, name):
     frame = pd.read_parquet(Path(rtc_bench.data.__file__).parent / "bundled" / f"{name}.parquet")
     theirs = code_table(name, frame, "target", 2000)
     assert load(frame, "target", 2000).fingerprint() == theirs.fingerprint()
+
+
+@pytest.mark.parametrize("separator", ["\t", "|", " \t "])
+@pytest.mark.parametrize("cell", ["{},515.22 €", "2022-01-06 07:{}:27"])
+def test_spaces_and_commas_in_cells_are_no_separator(load, separator, cell):
+    rows = [("x 0", "churn"), *((cell.format(n), "ab"[n % 2]) for n in range(10, 60))]
+    text = "Customer export, 31 January 2024\n\n" + "\n".join(map(separator.join, rows))
+    clean = pd.DataFrame(rows[1:], columns=rows[0])
+    assert load(text).fingerprint() == load(clean).fingerprint()

@@ -35,11 +35,8 @@ BAD_FILES = {
     "cut workbook": (b"PK\x03\x04" + bytes(50), "cut short"),
     "cut old workbook": (b"\xd0\xcf\x11\xe0" + bytes(50), "damaged"),
     "cut utf-16": (GOOD.encode("utf-16")[:-1], "not all valid utf-16"),
-    "quoted lines": (
-        "".join(f'"{line}"\n' for line in GOOD.splitlines()),
-        "read as one cell.*quotes",
-    ),
-    "mixed encodings": (GOOD.replace("a", "Í").encode() + b"1,\xe4\n", "--encoding"),
+    "quoted lines": ("".join(f'"{line}"\n' for line in GOOD.splitlines()), "each line is one cell"),
+    "mixed encodings": (GOOD.replace("a", "Í").encode() + b"1,\xe4\n", "encoding is in doubt"),
     "long row": (GOOD + "1,5,a\n" + ROWS, "row 22 has 3 fields, but the header has 2"),
     "short row": ("x,z,churn\n" + "1,2,a\n" * 20 + "1,b\n", "row 22 has 2 fields"),
     "unquoted decimal commas": ("x,churn\n" + ROWS.replace(".", ","), "row 2 has 3 fields"),
