@@ -31,6 +31,8 @@ _DAY, _UNIX_EPOCH_IN_DAYS = 86_400, 25_569
 _LAST_USUAL_YEAR = 2035
 # `strptime` puts a time without a date there.
 _START_OF_1900 = -2_208_988_800
+# A spreadsheet shows durations of over a day as dates up to there.
+_END_OF_1900_IN_DAYS = 367
 # The formats of a date whose fields are set apart by spaces: those with one reading,
 _CERTAIN = ["%Y %m %d", "%Y %m", "%m %Y", "%d %b %Y", "%b %d %Y", "%b %d %y", "%Y %b %d", "%b %Y"]
 # and the others, by the field that comes first.
@@ -204,8 +206,10 @@ def _readings(text: pd.Series) -> dict[str, np.ndarray]:
     undated, dates, readings = matches(dates, ""), _tidied(dates, _TIDY_DATE), {}
     certain = _seconds(dates, _CERTAIN)
     for first, formats in _ORDERS.items():
-        day = np.fmax(certain, _seconds(dates.where(np.isnan(certain)), formats))
-        readings[first] = np.where(undated, times / _DAY, _days(day + times))[codes]
+        days = _days(np.fmax(certain, _seconds(dates.where(np.isnan(certain)), formats)) + times)
+        # Among dates, a bare time is what a workbook gives for a zero or for a day before 1900.
+        are_dates = np.sum(days > _END_OF_1900_IN_DAYS) > undated.sum()
+        readings[first] = (days if are_dates else np.where(undated, times / _DAY, days))[codes]
     return readings
 
 

@@ -135,3 +135,24 @@ def test_merged_cells_of_an_ods_file_are_refused(load):
         archive.writestr("content.xml", '<table:table-cell table:number-rows-spanned="30"/>' * 2)
     with pytest.raises(InputError, match=r"merged over several rows.*\.xlsx"):
         load(Path("t.ods"))
+
+
+def with_dates_before_1900(n_old):
+    born = pd.Series(pd.date_range("1950-01-31", periods=300, freq="31D"))
+    born[:n_old] -= pd.DateOffset(years=100)
+    frame = pd.DataFrame({"born": born, "x": born.index % 7, "churn": born.index % 2})
+    frame.to_excel("t.xlsx", index=False)
+    return frame
+
+
+def test_a_few_dates_before_1900_are_missing_and_no_day_zero(load):
+    frame = with_dates_before_1900(3)
+    frame.loc[:2, "born"] = None
+    assert load(Path("t.xlsx")).fingerprint() == load(frame).fingerprint()
+
+
+@pytest.mark.parametrize(("n_old", "choices"), [(60, {}), (180, {}), (3, {"time": "born"})])
+def test_dates_before_1900_that_would_matter_are_refused(load, n_old, choices):
+    with_dates_before_1900(n_old)
+    with pytest.raises(InputError, match="'00:00:00' in row 2"):
+        load(Path("t.xlsx"), **choices)
