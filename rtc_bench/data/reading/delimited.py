@@ -51,7 +51,10 @@ def read_delimited(grid: Grid, content: bytes, start: str) -> None:
 
 
 def _dialect(start: str, given: str | None, target: str | None) -> Dialect:
-    """CleverCSV's choice among the separators that --sep and --target leave."""
+    """CleverCSV's choice among the separators that --sep and --target leave.
+
+    A sniffer alone can take the commas of amounts or the spaces of times for the separator.
+    """
     from clevercsv import Sniffer
 
     given = "\t" if given in ("tab", r"\t") else given

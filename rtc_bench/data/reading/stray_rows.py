@@ -153,7 +153,7 @@ def _refuse_foreign_row(grid: Grid, cells: pd.Series, target: str | None) -> Non
     if is_alone and target in repeating and len(repeating) > 1:
         raise InputError(
             f"row {cells.name} shares neither its label {quoted(cells[target])} nor a category "
-            "with another row, like a second header or a footer. Remove it, or if it is data, "
+            "with another row, like a second header or a footer. Remove it. To train on it, "
             f"add --categorical {shlex.quote(str(target))}."
         )
 
