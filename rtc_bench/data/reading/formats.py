@@ -14,6 +14,7 @@ from rtc_bench.data.reading import text_file
 from rtc_bench.data.reading.arff_file import read_arff
 from rtc_bench.data.reading.delimited import read_delimited
 from rtc_bench.data.reading.grid import Grid, check_size
+from rtc_bench.data.reading.sheet_extents import is_xls
 from rtc_bench.data.reading.stray_rows import drop_stray_rows
 from rtc_bench.data.reading.typed_files import read_npz, read_parquet
 from rtc_bench.data.reading.workbook import read_workbook
@@ -61,7 +62,7 @@ def _read(grid: Grid, path: Path) -> None:
         read_parquet(grid, path)
     elif members and all(name.endswith(".npy") for name in members):
         read_npz(grid, path)
-    elif start[:4] == b"\xd0\xcf\x11\xe0" or {*members} & {"[Content_Types].xml", "content.xml"}:
+    elif is_xls(path) or {*members} & {"[Content_Types].xml", "content.xml"}:
         read_workbook(grid, path)
     else:
         _read_text(grid, _decoded(grid, text_file.read_bytes(path)))

@@ -24,8 +24,14 @@ class Extent(NamedTuple):
         return self.n_rows * self.n_columns > max(self.n_bytes, 5 * 10**5)
 
 
+def is_xls(path: Path) -> bool:
+    """By its first bytes. `is_zipfile` cannot tell, since Excel embeds its theme as an archive."""
+    with path.open("rb") as file:
+        return file.read(4) == b"\xd0\xcf\x11\xe0"
+
+
 def sheet_extents(path: Path) -> Iterator[Extent]:
-    if not zipfile.is_zipfile(path):
+    if is_xls(path):
         for corner in _XLS_RECORD.findall(content := path.read_bytes()):
             n_rows, n_columns = struct.unpack("<IH", b"".join(corner))
             yield Extent("xls", n_rows, n_columns, len(content))

@@ -12,19 +12,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from python_calamine import (
-    CalamineWorkbook,
-    MergedCellsNotSupported,
-    SheetMetadata,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineWorkbook, SheetMetadata, SheetTypeEnum, SheetVisibleEnum
 
 from rtc_bench.data.reading.grid import Grid, check_size
 from rtc_bench.data.reading.header import HEAD_ROWS, Rows, find_header, rows_naming
-from rtc_bench.data.reading.sheet_extents import sheet_extents
+from rtc_bench.data.reading.sheet_extents import is_xls, sheet_extents
 from rtc_bench.data.reading.text import listed, quoted
 from rtc_bench.errors import InputError
+
+_MERGED_CELL = re.compile(rb"mergeCell\s[^>]*ref=.([A-Z]+)(\d+):[A-Z]+(\d+)")
 
 
 class Sheet(NamedTuple):
@@ -45,13 +41,14 @@ def read_workbook(grid: Grid, path: Path) -> None:
     """Read the longest visible sheet that has the target; a sheet of notes may mention it too."""
     _refuse_what_ods_hides(path)
     extents = [one for one in sheet_extents(path) if one.is_mostly_empty]
-    if extents and (extents[0].format != "xlsx" or _has_merged_column(path)):
+    is_merged = _may_have_merged_column(path)
+    if extents and (extents[0].format != "xlsx" or is_merged):
         raise InputError(
             f"a sheet is almost empty, but reaches row {extents[0].n_rows:,} and column "
             f"{extents[0].n_columns:,}. Delete what lies beyond the table, or save it as .xlsx "
             "without merged cells."
         )
-    if not (sheets := _sparse_sheets(path) if extents else _dense_sheets(path)):
+    if not (sheets := _sparse_sheets(path) if extents else _dense_sheets(path, is_merged)):
         raise InputError("it is empty.")
     named = [sheet for sheet in sheets if rows_naming(sheet.head(), grid.choices.target)]
     sheet = max(named or sheets, key=lambda one: (one.is_visible, len(one.numbers)))
@@ -90,32 +87,34 @@ def _refuse_what_ods_hides(path: Path) -> None:
             raise InputError("it has cells that are merged over several rows. Save it as .xlsx.")
 
 
-def _has_merged_column(path: Path) -> bool:
-    """Whether a column has several cells that span rows, which `_sparse_sheets` cannot see."""
+def _may_have_merged_column(path: Path) -> bool:
+    """Whether a column has several cells that span rows, or the binary format leaves that open.
+
+    `_sparse_sheets` cannot see such cells, and calamine parses a sheet twice to find them.
+    """
+    if is_xls(path):
+        return True
     with zipfile.ZipFile(path) as archive:
-        for name in (one for one in archive.namelist() if "worksheets/" in one):
-            spans = re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)', archive.read(name))
+        for name in (one for one in archive.namelist() if "sheet" in one.lower()):
+            spans = _MERGED_CELL.findall(archive.read(name))
             columns = [column for column, top, bottom in spans if top != bottom]
-            if len(set(columns)) < len(columns):
+            if name.endswith(".bin") or len(set(columns)) < len(columns):
                 return True
     return False
 
 
-def _dense_sheets(path: Path) -> list[Sheet]:
+def _dense_sheets(path: Path, is_merged: bool) -> list[Sheet]:
     """calamine is quick, but takes memory for every cell up to the farthest one."""
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
     worksheets = (one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet)
-    sheets = (_dense_sheet(book, one) for one in worksheets)
+    sheets = (_dense_sheet(book, one, is_merged) for one in worksheets)
     return [sheet for sheet in sheets if sheet]
 
 
-def _dense_sheet(book: CalamineWorkbook, about: SheetMetadata) -> Sheet | None:
-    try:
-        sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
-        ranges = sheet.merged_cell_ranges or []
-    except MergedCellsNotSupported:
-        sheet, ranges = book.get_sheet_by_name(about.name, load_merged_cells=False), []
+def _dense_sheet(book: CalamineWorkbook, about: SheetMetadata, is_merged: bool) -> Sheet | None:
+    sheet = book.get_sheet_by_name(about.name, load_merged_cells=is_merged)
+    ranges = (sheet.merged_cell_ranges or []) if is_merged else []
     if not (sheet.start and sheet.end):
         return None
     # calamine's rows start at the sheet's first row, but at the first column in use.

@@ -75,13 +75,21 @@ def write_ods(far_cell, last=""):
     return Path("t.ods")
 
 
-def test_a_far_cell_in_other_workbooks_is_refused_before_it_takes_memory(load):
+def test_a_far_cell_in_an_ods_file_is_refused_before_it_takes_memory(load):
     assert load(write_ods(far_cell=False)).shape.n_rows == 18
     with pytest.raises(InputError, match="reaches row 9,022 and column 1,002"):
         load(write_ods(far_cell=True))
+
+
+@pytest.mark.parametrize("has_theme", [False, True])
+def test_a_far_cell_in_an_xls_file_is_refused_before_it_takes_memory(load, has_theme):
     dimensions = struct.pack("<HHIIHHH", 0x200, 14, 0, 65_536, 0, 256, 0)
+    Path("t.xls").write_bytes(b"\xd0\xcf\x11\xe0" + dimensions)
+    if has_theme:
+        with zipfile.ZipFile("t.xls", "a") as embedded:
+            embedded.writestr("theme/theme/theme1.xml", "<theme/>")
     with pytest.raises(InputError, match="reaches row 65,536 and column 256"):
-        load(b"\xd0\xcf\x11\xe0" + dimensions)
+        load(Path("t.xls"))
 
 
 def test_an_error_that_an_ods_file_stores_as_zero_is_refused(load):
