@@ -38,6 +38,8 @@ _AMOUNT = re.compile(
 _RAND = re.compile(r"[-(]?R(?: -?\d.*|-?[\d, ]+[.,]\d\d\)?)")
 _SIGNS = {"n": 1, "+n": 1, "-n": -1, "n-": -1, "(n)": -1}
 _TO_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
+# By the decimal mark. A point that is not known to be one becomes a comma, which no cast reads.
+_TO_POINT = {",": bytes.maketrans(b",.", b".,"), None: bytes.maketrans(b".", b",")}
 
 
 class Parsed(NamedTuple):
@@ -130,7 +132,7 @@ def number_share(cells: pd.Series) -> float:
     """About what share of the filled cells are numbers, in any unit."""
     if cells.dtype != TEXT:
         return float(cells.dtype.kind != "M")
-    if (few := _cast(spread(cells))) is not None and np.isfinite(few).any():
+    if (few := _cast(arrow(spread(cells)))) is not None and np.isfinite(few).any():
         return 1.0
     codes, shapes = _shapes(sample(cells))
     return sum(bool(shapes[code].marks) for code in codes) / max(len(codes), 1)
@@ -141,9 +143,7 @@ def _shapes(text: pd.Series) -> tuple[np.ndarray, list[_Shape]]:
 
     Babel takes 40 µs for a number, so it judges each shape once, and Arrow converts the cells.
     """
-    *buffers, content = _joined(text).buffers()
-    ones = pa.py_buffer(content.to_pybytes().translate(_TO_ONES))
-    shapes = pa.Array.from_buffers(pa.string(), len(text), [*buffers, ones]).dictionary_encode()
+    shapes = _translated(text, _TO_ONES).dictionary_encode()
     # 0,123 is not 123, so a leading zero is part of the shape.
     codes, found = pd.factorize(2 * shapes.indices.to_numpy() + matches(text, r"\D*0.*"))
     spelled = shapes.dictionary.to_pylist()
@@ -237,21 +237,21 @@ def _convert(text: pd.Series, codes: np.ndarray, shapes: list[_Shape], mark: str
     return values * np.array([one.factor for one in shapes])[codes]
 
 
-def _joined(text: pd.Series) -> pa.Array:
-    """The cells in one buffer, which is far quicker to search than they are."""
-    return pa.concat_arrays([pa.array([], pa.string()), *arrow(text).chunks])
+def _translated(text: pd.Series, table: bytes) -> pa.Array:
+    """`bytes.translate` on one buffer of all cells, which is far quicker than on each."""
+    *buffers, content = pa.concat_arrays([pa.array([], pa.string()), *arrow(text).chunks]).buffers()
+    translated = pa.py_buffer(content.to_pybytes().translate(table))
+    return pa.Array.from_buffers(pa.string(), len(text), [*buffers, translated])
 
 
 def _plain(text: pd.Series, mark: str | None) -> np.ndarray | None:
     """The values, if they are written as programs write them."""
-    if mark != "." and b"." in _joined(text).buffers()[2].to_pybytes():
-        return None
-    return _cast(text.str.replace(",", ".") if mark == "," else text)
+    return _cast(arrow(text) if mark == "." else _translated(text, _TO_POINT[mark]))
 
 
-def _cast(cells: pd.Series) -> np.ndarray | None:
+def _cast(cells: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
     try:
-        arrow(cells)[:200].cast(pa.float64(), safe=False)  # A long cast that fails is slow.
-        return arrow(cells).cast(pa.float64(), safe=False).to_numpy()
+        cells[:200].cast(pa.float64(), safe=False)  # A long cast that fails is slow.
+        return np.asarray(cells.cast(pa.float64(), safe=False))
     except pa.ArrowInvalid:
         return None
