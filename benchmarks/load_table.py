@@ -1,9 +1,10 @@
 """Time and peak memory of loading a user's table, beside plain pandas on the same file.
 
-    python benchmarks/load_table.py [--rows 1000000] [--only csv] [--peer OTHER/bin/python]
+    python benchmarks/load_table.py [--rows 1000000] [--only csv] [--repeats 3] [--peer PYTHON]
 
 The table has 50 columns: 36 of decimals with all their digits, one of which has gaps, 5 of whole
 numbers, 6 of categories, a date, an identifier and the target. Each load is a process of its own.
+The readers take turns, and each line is a reader's load of median CPU time.
 pandas only parses the file; rtc-bench also finds the dialect, infers types and codes the values.
 --peer names the Python of another install of rtc-bench, such as the last release. It loads the
 same files, and each line then gives its CPU time's ratio to the peer's. A workbook has a fiftieth
@@ -112,16 +113,22 @@ def in_new_process(*arguments: object, python: str = sys.executable) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def compare(kind: str, n_rows: int, peer: str | None) -> None:
+def compare(kind: str, n_rows: int, n_repeats: int, peer: str | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / ("table.xlsx" if kind == "xlsx" else "table")
         in_new_process("write", kind, path, n_rows)
         about = {"file": kind, "file_gb": round(path.stat().st_size / 1e9, 2)}
-        results = {
-            one: json.loads(in_new_process(one, kind, path)) for one in ("rtc-bench", "pandas")
-        }
+        pythons = dict.fromkeys(["rtc-bench", "pandas"], sys.executable)
         if peer:
-            results["peer"] = json.loads(in_new_process("peer", kind, path, python=peer))
+            pythons["peer"] = peer
+        loads: dict[str, list[dict[str, Any]]] = {reader: [] for reader in pythons}
+        for _ in range(n_repeats):
+            for reader, python in pythons.items():
+                loads[reader].append(json.loads(in_new_process(reader, kind, path, python=python)))
+        results = {
+            reader: sorted(own, key=lambda load: load["cpu_seconds"])[n_repeats // 2]
+            for reader, own in loads.items()
+        }
         for reader, result in results.items():
             if peer:
                 result["to_peer"] = round(result["cpu_seconds"] / results["peer"]["cpu_seconds"], 2)
@@ -132,6 +139,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--only", choices=PANDAS_OPTIONS, action="append")
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--peer", metavar="PYTHON")
     parser.add_argument("--task", nargs="+", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -142,7 +150,7 @@ def main() -> None:
             print(json.dumps(measure(reader, kind, Path(path))))
         case _:
             for kind in arguments.only or PANDAS_OPTIONS:
-                compare(kind, arguments.rows, arguments.peer)
+                compare(kind, arguments.rows, arguments.repeats, arguments.peer)
 
 
 if __name__ == "__main__":
