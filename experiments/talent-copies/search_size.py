@@ -53,12 +53,13 @@ def draw(table: pd.DataFrame) -> Figure:
 
 def main(folder: str = "results/published", figures: str = "figures/published") -> None:
     evidence = Evidence.of(rtc_bench.load(folder, [EXPERIMENT])).above_chance()
+    tuned = evidence.scores.query("setting == 'tuned'")
     candidates = open_to_read(Path(folder), print).read(CANDIDATES, experiments=[EXPERIMENT]).rows
     title = "TS-Ref.+TS against Logloss+TS as the search grows"
     caption = "The band is the typical change's 95% interval."
     with style.paper_style():
         figure = draw(by_search_size(evidence, candidates))
-        figure = captioned(figure, title, evidence, evidence.scores, caption)
+        figure = captioned(figure, title, evidence, tuned, caption)
         print(*files.save(figure, Path(figures) / EXPERIMENT, "search-size", ["png"]))
 
 

@@ -3,6 +3,7 @@
 Usage: python experiments/talent-copies/winners.py [RESULTS [WORK]]
 It resumes from WORK, and adds what evidence.py needs to the tables RESULTS/winner_*.parquet.
 The winner is logloss's, so the criterion under test has no say in the configuration.
+It repeats exactly only with the BLAS kernels and the XGBoost package in the run's provenance.
 """
 
 import json

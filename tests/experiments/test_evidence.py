@@ -47,6 +47,15 @@ def test_the_served_table_is_what_plain_pandas_and_scipy_give():
     assert (cells[4] == "better") == (stats.wilcoxon(np.log(ours / native)).pvalue < 0.0125)
 
 
+def test_the_published_winners_were_trained_again_to_their_stored_losses():
+    scores = rtc_bench.load(PUBLISHED, "talent-tuned").scores
+    won = scores.query("setting == 'tuned' and criterion == 'logloss' and calibration == 'ts'")
+    stored = won.set_index(["dataset", "run"])["val"]
+    minima = pd.read_parquet(PUBLISHED / "winner_minima.parquet")
+    again = minima.groupby(["dataset", "run"])["val_logloss"].min()
+    assert again.to_dict() == pytest.approx(stored.to_dict())
+
+
 def test_the_largest_search_of_the_figure_is_the_published_one():
     results = rtc_bench.load(PUBLISHED, "talent-tuned")
     candidates = pd.read_parquet(PUBLISHED / "candidates.parquet")
